@@ -225,9 +225,6 @@ cell *accord_check_cells(block *b, const char *address, size_t bytes);
 void accord_check_review(block *b);
 void accord_check_clear_stamps(void);
 bool accord_check_is_constant(const void *address);
-// Grows an array whose capacity is its count rounded up to a power of two, and returns the new element.
-void *accord_check_append(void *array, size_t *count, size_t element_bytes);
-#define APPEND(array, count) (*(__typeof__(array))accord_check_append(&(array), &(count), sizeof *(array)))
 
 // order.c
 

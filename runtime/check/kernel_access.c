@@ -16,7 +16,8 @@ typedef struct suspect {
 static suspect *suspects;
 static size_t suspect_count;
 static element_access suspected;
-static char suspected_array[sizeof(accord_descriptor) + 15 * sizeof(accord_dim)] __attribute__((aligned(8)));
+static char suspected_array[sizeof(accord_descriptor) + MAX_RANK * sizeof(accord_dim)]
+    __attribute__((aligned(8)));
 
 static const char *verb(const element_access *a) {
   return a->site->kind & ACCORD_ACCESS_WRITE ? "written" : "read";

@@ -33,8 +33,7 @@ static struct {
 
 static struct {
   uint64_t number, serial; // in the launch; among all gangs that ever ran
-
-  stamp acquired; // what came before this was handed over through an atomic
+  stamp acquired;          // what came before this was handed over through an atomic
   stamp warp_met[MAX_THREADS / WARP];
   uint16_t *owners; // the thread of each stamp since the last barrier
   size_t owner_count, owner_capacity;

@@ -19,13 +19,6 @@ static struct {
   size_t *slots, count;
 } free_slots[SLOT_CLASSES];
 
-void *accord_check_append(void *array, size_t *count, size_t element_bytes) {
-  char **items = array;
-  if (!(*count & (*count - 1)) && !(*items = realloc(*items, MAX(2 * *count, 1) * element_bytes)))
-    accord_fail(NULL, "out of host memory");
-  return *items + (*count)++ * element_bytes;
-}
-
 static void *reserve(size_t bytes) {
   void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED)
@@ -191,7 +184,7 @@ bool accord_check_is_constant(const void *address) {
   uintptr_t range[2] = {(uintptr_t)address};
   if (!dl_iterate_phdr(find_constant, range))
     return false;
-  memcpy(accord_check_append(&known, &count, sizeof range), range, sizeof range);
+  memcpy(accord_append(&known, &count, sizeof range), range, sizeof range);
   return true;
 }
 

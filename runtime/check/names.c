@@ -1,7 +1,7 @@
 // Turns sites and addresses back into the names that the user wrote.
 #include "check/internal.h"
 
-enum { MAX_SITES = 1 << SITE_BITS, MAX_RANK = 15 };
+enum { MAX_SITES = 1 << SITE_BITS };
 
 static struct {
   const accord_site *site;
@@ -38,18 +38,9 @@ uint32_t accord_check_clause_number(const accord_site *site) {
 const accord_site *accord_check_numbered(uint32_t number) { return numbered[number].site; }
 bool accord_check_wrote_padding(uint32_t number) { return numbered[number].pads; }
 
-static words without_last_subscripts(const char *name) {
-  words w = accord_check_words("%s", *name ? name : "data");
-  char *end = w.text + strlen(w.text);
-  for (int depth = end[-1] == ')'; depth && --end > w.text;)
-    depth += (end[-1] == ')') - (end[-1] == '(');
-  if (*end && end > w.text + 1)
-    end[-1] = 0;
-  return w;
-}
-
 words accord_check_variable(const accord_site *site) {
-  words w = without_last_subscripts(site ? site->text : "");
+  const char *name = site && *site->text ? site->text : "data";
+  words w = accord_check_words("%.*s", accord_length_without_subscripts(name), name);
   for (char *mark; (mark = strchr(w.text, '#'));)
     *mark = ':';
   return w;

@@ -1,8 +1,8 @@
 // The order among streams, events and the host, as vector clocks. The work itself is done as soon as it is
 // queued, so the clocks only serve to find what a GPU would be free to run in another order.
 #include "check/internal.h"
+#include "core/host.h"
 #include <pthread.h>
-#include <time.h>
 
 // For each stream, by its index, the number of its operations that come before.
 typedef struct vector_clock {
@@ -46,12 +46,6 @@ void accord_check_unlock(void) {
 }
 
 void accord_check_borrow_lock(void) { lent = true; }
-
-int64_t accord_check_nanoseconds(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1000000000ll + time.tv_nsec;
-}
 
 static uint64_t seen(const vector_clock *clock, const stream *s) {
   return s->index < clock->count ? clock->seen[s->index] : 0;
@@ -239,7 +233,7 @@ accord_status accord_check_record_event(accord_device *device, accord_event hand
   accord_check_lock();
   e->clock.count = 0;
   merge(&e->clock, &enqueue(on)->clock);
-  e->time = accord_check_nanoseconds();
+  e->time = accord_now();
   accord_check_unlock();
   return ACCORD_OK;
 }

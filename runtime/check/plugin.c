@@ -1,6 +1,7 @@
 // The check device as the runtime's core sees it: one NVIDIA device, with the kernels and globals of the
 // images that were linked for it.
 #include "check/internal.h"
+#include "core/host.h"
 #include <unistd.h>
 
 enum {
@@ -190,20 +191,10 @@ static accord_status kernel_info(accord_device *device, accord_site *kernel, acc
   return info->handle ? ACCORD_OK : ACCORD_NOT_FOUND;
 }
 
-// The limits of a card, so that a launch which works here works there.
-static bool fits(const accord_grid *grid) {
-  const uint32_t *t = grid->threads, *g = grid->gangs;
-  return t[0] && t[1] && t[2] && t[0] <= ACCORD_FIBER_MAX_THREADS && t[2] <= 64 &&
-         (uint64_t)t[0] * t[1] * t[2] <= ACCORD_FIBER_MAX_THREADS && g[0] && g[1] && g[2] &&
-         g[0] <= INT32_MAX && g[1] <= 65535 && g[2] <= 65535;
-}
-
 static accord_status launch(accord_device *device, const accord_grid *grid, accord_stream on) {
   const accord_site *directive = accord_check_take_directive();
-  if (!fits(grid))
+  if (!accord_host_gangs(grid) || grid->shared_bytes > MAX_OPT_IN_SHARED_BYTES)
     return ACCORD_INVALID_CONFIGURATION;
-  if (grid->shared_bytes > MAX_OPT_IN_SHARED_BYTES)
-    return ACCORD_INVALID_VALUE;
   accord_kernel_info info;
   accord_status status = kernel_info(device, grid->kernel, &info);
   return status ? status : accord_check_launch((void (*)(void *))info.handle, grid, on, directive);

@@ -5,7 +5,6 @@
 #define INLINE static inline __attribute__((always_inline))
 
 INLINE void prefetch_host(const block *b, size_t offset) {
-
   __builtin_prefetch((void *)((uintptr_t)b->host + offset + 128));
 }
 
@@ -106,8 +105,6 @@ bool accord_check_quick_write8(const accord_site *site, block *b, size_t index) 
 }
 
 void accord_check_uncached(accord_site *site, char *address, int64_t i, int64_t j, int64_t k) {
-  if (!accord_check_on)
-    return __builtin_prefetch(address + 128);
   block *b = block_near(address);
   if (b) {
     if (!site->cache[1])

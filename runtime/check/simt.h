@@ -20,7 +20,6 @@ void accord_check_fence(void);
 // Orders all that has happened before what the gang does next.
 void accord_check_gather(void);
 void *accord_check_dynamic_shared(void);
-int64_t accord_check_nanoseconds(void);
 
 void *accord_check_heap_allocate(size_t bytes);
 void accord_check_heap_free(void *address);

@@ -3,8 +3,6 @@
 #include "openacc.h"
 #include <stdio.h>
 
-#define SITE(routine) ROUTINE_SITE(routine, 0, 0)
-
 void *accord_data_routine(accord_site *site, const accord_descriptor *variable, int64_t async) {
   accord_clause clause = {.site = site, .variable = variable};
   accord_region region = {.site = site, .active = 1, .async = async, .count = 1, .clauses = &clause};

@@ -4,8 +4,6 @@
 #include "openacc.h"
 #include <sched.h>
 
-#define SITE(routine) ROUTINE_SITE(routine, 0, 0)
-
 int acc_get_num_devices(acc_device_t type) {
   int count;
   const char *why;

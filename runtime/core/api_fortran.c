@@ -24,7 +24,7 @@ OTHER_DATA_ROUTINES(DEFINE_DATA_ROUTINE)
 // builds for shared memory alone.
 #define DEFINE_POINTER_ROUTINE(name)                                                                         \
   void accord_f_##name##_(void) {                                                                            \
-    ROUTINE_SITE("acc_" #name, 0, 0);                                                                        \
+    SITE("acc_" #name);                                                                                      \
     if (!accord_current_device(site)->plugin->shares_memory)                                                 \
       accord_fail(site, "the file that calls this must be compiled with the program's -acc flag");           \
   }                                                                                                          \

@@ -1,5 +1,5 @@
 // The device library of the host and multicore devices, where a gang is one thread.
-#include "accord_device.h"
+#include "accord_combine.h"
 #include "internal.h"
 
 _Thread_local const accord_gang *accord_gang_in_progress;
@@ -72,27 +72,6 @@ static const char *contribute(const accord_gang *gang, int64_t gangs, const void
   return cells;
 }
 
-// Integers are combined without sign, so that overflow wraps as it does in a kernel.
-#define add_i(a, b) ((uint64_t)(a) + (uint64_t)(b))
-#define mul_i(a, b) ((uint64_t)(a) * (uint64_t)(b))
-#define max_i MAX
-#define min_i MIN
-#define and_i(a, b) ((a) & (b))
-#define or_i(a, b) ((a) | (b))
-#define xor_i(a, b) ((a) ^ (b))
-#define add_f(a, b) ((a) + (b))
-#define mul_f(a, b) ((a) * (b))
-#define max_f(a, b) ((b) > (a) || (a) != (a) ? (b) : (a))
-#define min_f(a, b) ((b) < (a) || (a) != (a) ? (b) : (a))
-#define add_c(a, b) {(a).re + (b).re, (a).im + (b).im}
-#define mul_c(a, b) {(a).re * (b).re - (a).im * (b).im, (a).re * (b).im + (a).im * (b).re}
-#define COMBINE_i32(op) op##_i
-#define COMBINE_i64(op) op##_i
-#define COMBINE_f32(op) op##_f
-#define COMBINE_f64(op) op##_f
-#define COMBINE_c32(op) op##_c
-#define COMBINE_c64(op) op##_c
-
 #define DEFINE_REDUCTION(op, type)                                                                           \
   void accord_dev_reduce_##op##_##type(int32_t team, accord_##type *value) { (void)team, (void)value; }      \
   int32_t accord_dev_reduce_gangs_##op##_##type(accord_##type *value, void *scratch, int32_t slot) {         \
@@ -107,8 +86,7 @@ static const char *contribute(const accord_gang *gang, int64_t gangs, const void
     for (int64_t i = 1; i < gangs; i++) {                                                                    \
       accord_##type next;                                                                                    \
       memcpy(&next, cells + CELL * i, sizeof next);                                                          \
-      accord_##type total = COMBINE_##type(op)(*value, next);                                                \
-      *value = total;                                                                                        \
+      *value = ACCORD_COMBINE(op, type, *value, next);                                                       \
     }                                                                                                        \
     return 1;                                                                                                \
   }

@@ -113,6 +113,7 @@ static inline accord_device *base_of(device *d) { return &d->base; }
     } storage;                                                                                               \
   } routine_site = {.storage = {.kind = clause_kind, .flags = clause_flags, .text = "\0" routine}};          \
   accord_site *site = &routine_site.site
+#define SITE(routine) ROUTINE_SITE(routine, 0, 0)
 
 // registry.c
 typedef struct built_for {
@@ -165,7 +166,6 @@ bool accord_queues_idle(device *d, const accord_site *site);
 extern _Thread_local int64_t accord_default_async;
 
 // shape.c: the bytes that a clause names, as runs of `run` bytes along `rank` ascending strides.
-enum { MAX_RANK = 15 };
 typedef struct shape {
   range hull;      // empty if the clause names nothing
   bool open_ended; // an assumed-size array, of which the hull is the first element

@@ -1,5 +1,5 @@
-// Memory that the program allocates on a device itself: acc_malloc, and CUDA Fortran's device, managed and
-// pinned data. All devices share one address space, so there is one record of it.
+// Device memory. What the program allocates itself (acc_malloc, and CUDA Fortran's device, managed and pinned
+// data) is recorded, in one table, as all devices share one address space.
 #include "internal.h"
 
 typedef struct block {
@@ -11,13 +11,31 @@ typedef struct block {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static range_map blocks;
 
+static accord_status allocate(accord_device *base, accord_memory kind, size_t bytes, void **address) {
+  accord_status status = base->plugin->allocate(base, kind, bytes, address);
+  if (status != ACCORD_OUT_OF_MEMORY)
+    return status;
+  accord_reap(device_of(base), true);
+  return base->plugin->allocate(base, kind, bytes, address);
+}
+
+void *accord_borrow(accord_device *base, const accord_site *site, size_t bytes) {
+  void *address;
+  accord_status status = allocate(base, ACCORD_MEMORY_POOLED, bytes, &address);
+  size_t available;
+  if (status == ACCORD_OUT_OF_MEMORY && !base->plugin->free_memory(base, &available)) {
+    bool named = site && *site->text;
+    accord_fail(site, "out of memory on device %d: %s%s%s needs %zu bytes, and %zu of %zu are free",
+                base->number, named ? "'" : "", named ? site->text : "the data", named ? "'" : "", bytes,
+                available, base->properties.memory);
+  }
+  accord_require(base, site, status, "allocate device memory");
+  return address;
+}
+
 accord_status accord_allocate(accord_device *base, accord_memory kind, size_t bytes, void **address) {
   bytes = MAX(bytes, 1); // an empty array is still allocated
-  accord_status status = base->plugin->allocate(base, kind, bytes, address);
-  if (status == ACCORD_OUT_OF_MEMORY) {
-    accord_reap(device_of(base), true);
-    status = base->plugin->allocate(base, kind, bytes, address);
-  }
+  accord_status status = allocate(base, kind, bytes, address);
   if (status)
     return status;
   block *b = accord_new(sizeof *b);

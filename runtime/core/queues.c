@@ -180,25 +180,6 @@ void accord_give_back(accord_device *base, void *address, accord_stream stream) 
   accord_end(&op);
 }
 
-void *accord_borrow(accord_device *base, const accord_site *site, size_t bytes) {
-  const accord_plugin *plugin = base->plugin;
-  void *address;
-  accord_status status = plugin->allocate(base, ACCORD_MEMORY_POOLED, bytes, &address);
-  if (status == ACCORD_OUT_OF_MEMORY) {
-    accord_reap(device_of(base), true);
-    status = plugin->allocate(base, ACCORD_MEMORY_POOLED, bytes, &address);
-  }
-  size_t available;
-  if (status == ACCORD_OUT_OF_MEMORY && !plugin->free_memory(base, &available)) {
-    bool named = site && *site->text;
-    accord_fail(site, "out of memory on device %d: %s%s%s needs %zu bytes, and %zu of %zu are free",
-                base->number, named ? "'" : "", named ? site->text : "the data", named ? "'" : "", bytes,
-                available, base->properties.memory);
-  }
-  accord_require(base, site, status, "allocate device memory");
-  return address;
-}
-
 static bool finish(device *d, const accord_site *site, queue *q, bool block) {
   span *s = block && accord_profile.timed ? accord_begin_span(d, site, WAIT, 0, q->stream) : NULL;
   accord_status status = d->base.plugin->finish_stream(base_of(d), q->stream, block);
@@ -245,9 +226,6 @@ void accord_wait(accord_site *site, int64_t device_number, const int64_t *queues
   for (int64_t i = 0; i < MAX(count, 1); i++)
     NOTIFY(NOTIFY_WAITS, d, site, "Wait", count ? " queue=%lld" : " queue=all",
            count ? (long long)queues[i] : 0);
-  pthread_mutex_lock(&d->lock);
-  OBSERVE(d, wait, site, async);
-  pthread_mutex_unlock(&d->lock);
   // The host stands in for a queue of another device.
   queue *waiter = d == current ? accord_queue(d, site, async) : &d->synchronous;
   for (int64_t i = 0; i < count; i++)

@@ -21,12 +21,7 @@ _Atomic uint64_t accord_registry_size = 1;
 
 static void add(notes *list, note item) {
   pthread_mutex_lock(&lock);
-  if (!(list->count & (list->count - 1))) { // full at each power of two
-    list->items = realloc(list->items, MAX(2 * list->count, 1) * sizeof item);
-    if (!list->items)
-      accord_fail(NULL, "out of host memory");
-  }
-  list->items[list->count++] = item;
+  APPEND(list->items, list->count) = item;
   accord_registry_size++;
   pthread_mutex_unlock(&lock);
 }

@@ -81,6 +81,13 @@ void *accord_new(size_t bytes) {
   return memory;
 }
 
+void *accord_append(void *array, size_t *count, size_t element_bytes) {
+  char **items = array;
+  if (!(*count & (*count - 1)) && !(*items = realloc(*items, MAX(2 * *count, 1) * element_bytes)))
+    accord_fail(NULL, "out of host memory");
+  return *items + (*count)++ * element_bytes;
+}
+
 const char *accord_setting(const char *name) {
   static const char *const prefixes[] = {"ACCORD_", "NVCOMPILER_ACC_", "NV_ACC_"};
   for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {

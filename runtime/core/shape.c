@@ -66,7 +66,7 @@ static void subscripts(const accord_descriptor *variable, const char *address, i
   }
 }
 
-static int length_without_subscripts(const char *name) {
+int accord_length_without_subscripts(const char *name) {
   int length = strlen(name), depth = 0;
   for (int i = length - 1; i > 0 && (depth || name[i] == ')'); i--) {
     depth += (name[i] == ')') - (name[i] == '(');
@@ -89,7 +89,7 @@ void accord_describe_range(char *text, size_t size, const char *name, const acco
   int64_t first[MAX_RANK], last[MAX_RANK];
   subscripts(variable, host, first);
   subscripts(variable, host + (bytes ? bytes - 1 : 0), last);
-  size_t used = snprintf(text, size, "%.*s", length_without_subscripts(name), name);
+  size_t used = snprintf(text, size, "%.*s", accord_length_without_subscripts(name), name);
   for (int k = 0; k < variable->rank && used < size; k++) {
     long long low = MIN(first[k], last[k]), high = MAX(first[k], last[k]);
     used += snprintf(text + used, size - used, "%c%lld", k ? ',' : '(', low);

@@ -128,14 +128,6 @@ void accord_report_absent(device *d, const accord_site *site, const accord_descr
   accord_fail_with_note(site, text, note_site, note);
 }
 
-accord_mapping *accord_find_mapping(accord_device *base, const void *host) {
-  device *d = device_of(base);
-  pthread_mutex_lock(&d->lock);
-  entry *e = accord_ranges_find(&d->table, bytes_at(host, 1));
-  pthread_mutex_unlock(&d->lock);
-  return e ? &e->mapping : NULL;
-}
-
 typedef struct visitor {
   void (*visit)(accord_mapping *, void *);
   void *context;

@@ -15,7 +15,7 @@ typedef struct gpu {
   CUcontext context;
   pthread_mutex_t lock; // guards the rest
   CUmodule *modules;
-  int module_count;
+  size_t module_count;
   range_map kernels;               // by site
   range_map blocks, spare_by_size; // the pool
   size_t spare_bytes;

@@ -86,10 +86,7 @@ accord_status accord_gpu_load(accord_device *device, const accord_image *image) 
   if (status)
     return advise_on_load(device, status, image->ptx, log);
   pthread_mutex_lock(&g->lock);
-  g->modules = realloc(g->modules, (g->module_count + 1) * sizeof module);
-  if (!g->modules)
-    accord_fail(NULL, "out of host memory");
-  g->modules[g->module_count++] = module;
+  APPEND(g->modules, g->module_count) = module;
   pthread_mutex_unlock(&g->lock);
   return connect_stop_record(device, module);
 }
@@ -100,7 +97,7 @@ accord_status accord_gpu_global(accord_device *device, const char *symbol, int n
   accord_status status = ACCORD_NOT_FOUND;
   CUdeviceptr pointer = 0;
   pthread_mutex_lock(&g->lock);
-  for (int i = 0; i < g->module_count && status == ACCORD_NOT_FOUND; i++) {
+  for (size_t i = 0; i < g->module_count && status == ACCORD_NOT_FOUND; i++) {
     status = CU(device, cuModuleGetGlobal, &pointer, bytes, g->modules[i], symbol);
     if (!status && nth--)
       status = ACCORD_NOT_FOUND;
@@ -114,7 +111,7 @@ static accord_status describe_kernel(accord_device *device, const char *symbol, 
   gpu *g = gpu_of(device);
   CUfunction function = NULL;
   accord_status status = ACCORD_NOT_FOUND;
-  for (int i = 0; i < g->module_count && status == ACCORD_NOT_FOUND; i++)
+  for (size_t i = 0; i < g->module_count && status == ACCORD_NOT_FOUND; i++)
     status = CU(device, cuModuleGetFunction, &function, g->modules[i], symbol);
   TRY(status);
   int a[FUNC_ATTRIBUTE_NUM_REGS + 1];

@@ -12,13 +12,8 @@ enum {
   // Address space only. The odd size keeps the stacks' tops out of each other's cache and TLB sets.
   STACK_BYTES = (16 << 20) + (64 << 10),
   GUARD_BYTES = 64 << 10,
-#ifdef __x86_64__
-  FRAME_WORDS = 8,
+  FRAME_WORDS = 8, // of switch.S
   RETURN_WORD = 6,
-#else
-  FRAME_WORDS = 20,
-  RETURN_WORD = 1,
-#endif
 };
 
 void accord_fiber_switch(void **from, void *to);
@@ -171,13 +166,6 @@ static void end_thread(scheduler *s) {
       link = &(*link)->next;
 }
 
-static _Noreturn void leave_stack(scheduler *s) {
-  void *unused;
-  s->free_stacks[s->stacks_free++] = s->stack;
-  dispatch(s, &unused, false);
-  __builtin_unreachable();
-}
-
 static _Noreturn void carry(void) {
   scheduler *s = local;
   do {
@@ -185,7 +173,10 @@ static _Noreturn void carry(void) {
     s->job->run(s->job->context, s->current);
     end_thread(s);
   } while (s->head == s->tail && s->started < s->job->threads);
-  leave_stack(s);
+  void *unused;
+  s->free_stacks[s->stacks_free++] = s->stack;
+  dispatch(s, &unused, false);
+  __builtin_unreachable();
 }
 
 static void suspend(scheduler *s, bool start_first) {
@@ -262,11 +253,6 @@ void accord_fiber_yield(void) {
   scheduler *s = local;
   s->ready[s->tail++ % MAX] = s->current;
   suspend(s, true);
-}
-
-void accord_fiber_exit(void) {
-  end_thread(local);
-  leave_stack(local);
 }
 
 bool accord_fiber_waits(int32_t thread) { return local->fibers[thread].waits; }

@@ -17,8 +17,6 @@ accord_status accord_choose_device(int number);
 // Another device of the current kind, opened.
 accord_status accord_numbered_device(int number, accord_device **device);
 
-// The mapping that holds the byte at `host`, or NULL.
-accord_mapping *accord_find_mapping(accord_device *device, const void *host);
 // Visits the mappings in the order of their host addresses.
 void accord_each_mapping(accord_device *device, void (*visit)(accord_mapping *, void *), void *context);
 // Where `host` is on the device: itself if memory is shared, NULL if it is not present. This includes the
@@ -71,6 +69,8 @@ const char *accord_site_file(const accord_site *site);
 // the end of `name` are dropped first. `variable` may be NULL.
 void accord_describe_range(char *text, size_t size, const char *name, const accord_descriptor *variable,
                            const char *host, size_t bytes);
+int accord_length_without_subscripts(const char *name);
+enum { MAX_RANK = 15 };
 size_t accord_descriptor_bytes(const accord_descriptor *descriptor);
 
 // Prints `FILE:LINE:COLUMN: error: TEXT` and exits with 1. `site` may be NULL.
@@ -80,5 +80,8 @@ _Noreturn void accord_fail(const accord_site *site, const char *format, ...)
 void accord_require(accord_device *device, const accord_site *site, accord_status status, const char *action);
 // Zeroed host memory. Ends the program if there is none.
 void *accord_new(size_t bytes);
+// Grows an array whose capacity is its count rounded up to a power of two, and returns the new element.
+void *accord_append(void *array, size_t *count, size_t element_bytes);
+#define APPEND(array, count) (*(__typeof__(array))accord_append(&(array), &(count), sizeof *(array)))
 
 #endif

@@ -42,8 +42,6 @@ accord_fiber_meeting accord_fiber_meet(int32_t first, int32_t count, uint64_t va
 accord_fiber_meeting accord_fiber_meet_warp(uint32_t mask, uint64_t value);
 // Lets the other threads run first. For a thread that polls memory.
 void accord_fiber_yield(void);
-// Ends the calling thread.
-_Noreturn void accord_fiber_exit(void);
 
 // Whether the thread is waiting at a meeting. For `met` and `stuck`.
 bool accord_fiber_waits(int32_t thread);

@@ -156,8 +156,8 @@ typedef struct accord_mapping {
 
 // What OpenACC's operations mean, told to a plugin that checks them. The bytes still move through `copy`,
 // and all ordering goes through the streams and events above. Each hook is optional, runs with the device's
-// table locked (accord_find_mapping may still be called), and gets the site of the clause or directive. The
-// site of a library routine has line 0, an empty file, and the routine's name as its procedure.
+// table locked, and gets the site of the clause or directive. The site of a library routine has line 0, an
+// empty file, and the routine's name as its procedure.
 typedef struct accord_observer {
   // After the memory is allocated, and before anything is copied to it.
   void (*map)(accord_device *device, accord_mapping *mapping, accord_stream stream);
@@ -178,8 +178,6 @@ typedef struct accord_observer {
   // Before the plugin's `launch` of an OpenACC kernel.
   void (*launch)(accord_device *device, const accord_region *region, const accord_grid *grid,
                  accord_stream stream);
-  // Before the streams of a `wait` are waited for. `async` is the queue that waits, or ACCORD_ASYNC_SYNC.
-  void (*wait)(accord_device *device, const accord_site *site, int64_t async);
   // A stream now serves the OpenACC queue `async`.
   void (*queue)(accord_device *device, accord_stream stream, int64_t async);
   // Takes over the report of a data error, `not-present` or `partially-present`. `text` names the variable

@@ -1,8 +1,10 @@
 // The device library of the check device. It is linked into the kernels as bitcode, because the runtime
 // exports the CPU schedule's functions under the same names.
+#include "accord_combine.h"
 #include "accord_device_cuda.h"
 #include "accord_device_services.h"
 #include "check/simt.h"
+#include "core/host.h"
 
 #define RUNNING accord_check_running
 enum { WARP = ACCORD_FIBER_WARP };
@@ -99,32 +101,12 @@ void accord_dev_fence(int32_t scope) {
   accord_check_fence();
 }
 void *accord_dev_dynamic_shared(void) { return accord_check_dynamic_shared(); }
-int64_t accord_dev_clock(void) { return accord_check_nanoseconds(); }
-int64_t accord_dev_nanoseconds(void) { return accord_check_nanoseconds(); }
+int64_t accord_dev_clock(void) { return accord_now(); }
+int64_t accord_dev_nanoseconds(void) { return accord_now(); }
 void *accord_dev_heap_allocate(uint64_t bytes) { return accord_check_heap_allocate(bytes); }
 void accord_dev_heap_free(void *address) { accord_check_heap_free(address); }
 void accord_dev_write(const char *lines) { accord_check_print(lines); }
 void accord_dev_stop(int32_t status, const char *line) { accord_check_stop(status, line); }
-
-#define REAL_add(a, b) ((a) + (b))
-#define REAL_mul(a, b) ((a) * (b))
-#define REAL_max(a, b) ((b) > (a) || (a) != (a) ? (b) : (a))
-#define REAL_min(a, b) ((b) < (a) || (a) != (a) ? (b) : (a))
-#define INTEGER_add(a, b) ((uint64_t)(a) + (uint64_t)(b))
-#define INTEGER_mul(a, b) ((uint64_t)(a) * (uint64_t)(b))
-#define INTEGER_max(a, b) ((b) > (a) ? (b) : (a))
-#define INTEGER_min(a, b) ((b) < (a) ? (b) : (a))
-#define INTEGER_and(a, b) ((a) & (b))
-#define INTEGER_or(a, b) ((a) | (b))
-#define INTEGER_xor(a, b) ((a) ^ (b))
-#define COMPLEX_add(a, b) {(a).re + (b).re, (a).im + (b).im}
-#define COMPLEX_mul(a, b) {(a).re * (b).re - (a).im * (b).im, (a).re * (b).im + (a).im * (b).re}
-#define COMBINE_i32(op, a, b) INTEGER_##op(a, b)
-#define COMBINE_i64(op, a, b) INTEGER_##op(a, b)
-#define COMBINE_f32(op, a, b) REAL_##op(a, b)
-#define COMBINE_f64(op, a, b) REAL_##op(a, b)
-#define COMBINE_c32(op, a, b) (accord_c32) COMPLEX_##op(a, b)
-#define COMBINE_c64(op, a, b) (accord_c64) COMPLEX_##op(a, b)
 
 // Threads bring the addresses of their values. The first thread is the first to leave the meeting, and
 // combines them as a tree, which rounds about as a GPU does. Gangs run in turn and keep a running total.
@@ -138,7 +120,7 @@ void accord_dev_stop(int32_t status, const char *line) { accord_check_stop(statu
       return;                                                                                                \
     for (int32_t step = 1; step < size; step *= 2)                                                           \
       for (int32_t n = 0; n + step < size; n += 2 * step)                                                    \
-        *all[n] = COMBINE_##type(op, *all[n], *all[n + step]);                                               \
+        *all[n] = ACCORD_COMBINE(op, type, *all[n], *all[n + step]);                                         \
     for (int32_t n = 1; n < size; n++)                                                                       \
       *all[n] = *value;                                                                                      \
   }                                                                                                          \
@@ -147,7 +129,7 @@ void accord_dev_stop(int32_t status, const char *line) { accord_check_stop(statu
       return 0;                                                                                              \
     uint32_t *arrived = (uint32_t *)scratch + slot;                                                          \
     accord_##type *total = (accord_##type *)((char *)scratch + ACCORD_SCRATCH_HEADER + 16 * slot);           \
-    *total = *arrived ? COMBINE_##type(op, *total, *value) : *value;                                         \
+    *total = *arrived ? ACCORD_COMBINE(op, type, *total, *value) : *value;                                   \
     if (++*arrived < RUNNING.gangs[0] * RUNNING.gangs[1] * RUNNING.gangs[2])                                 \
       return 0;                                                                                              \
     *arrived = 0;                                                                                            \

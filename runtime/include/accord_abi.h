@@ -92,7 +92,8 @@ typedef struct accord_clause {
   void *state[3]; // the runtime's own, from entry to exit; not initialized
 } accord_clause;
 
-enum { ACCORD_ASYNC_NOVAL = -1, ACCORD_ASYNC_SYNC = -2, ACCORD_ASYNC_DEFAULT = -3 };
+// NVIDIA's values, as programs write -1 for work that is not asynchronous.
+enum { ACCORD_ASYNC_SYNC = -1, ACCORD_ASYNC_DEFAULT = -3, ACCORD_ASYNC_NOVAL = -4 };
 
 // One execution of a directive. Its clauses come in any order, and may alias or overlap: the runtime maps
 // them all before it attaches any, and detaches them all before it unmaps any.

@@ -29,7 +29,7 @@ typedef enum acc_device_property_t {
   acc_property_driver = 0x10003
 } acc_device_property_t;
 
-enum { acc_async_noval = -1, acc_async_sync = -2, acc_async_default = -3 };
+enum { acc_async_sync = -1, acc_async_default = -3, acc_async_noval = -4 };
 
 int acc_get_num_devices(acc_device_t dev_type);
 void acc_set_device_type(acc_device_t dev_type);
@@ -56,6 +56,8 @@ void acc_wait_all(void);
 void acc_wait_all_device(int dev_num);
 void acc_wait_all_async(int async_arg);
 void acc_wait_all_device_async(int async_arg, int dev_num);
+#define acc_async_wait acc_wait
+#define acc_async_wait_all acc_wait_all
 int acc_wait_any(int count, int wait_arg[]);
 int acc_wait_any_device(int count, int wait_arg[], int dev_num);
 int acc_get_default_async(void);

@@ -19,8 +19,8 @@
       integer(4), parameter :: acc_device_radeon = 6
       integer(4), parameter :: acc_device_current = -1
 
-      integer(4), parameter :: acc_async_noval = -1
-      integer(4), parameter :: acc_async_sync = -2
+      integer(4), parameter :: acc_async_noval = -4
+      integer(4), parameter :: acc_async_sync = -1
       integer(4), parameter :: acc_async_default = -3
 
       integer(4), parameter :: acc_property_memory = 1
@@ -161,6 +161,20 @@
 !dir$ ignore_tkr (k) dev_type
 !$acc routine seq
         end function
+      end interface
+
+! The names of OpenACC 1.0 and of PGI's compilers.
+      interface acc_async_wait
+        procedure acc_wait
+      end interface
+      interface acc_async_wait_all
+        procedure acc_wait_all
+      end interface
+      interface acc_set_device
+        procedure acc_set_device_type
+      end interface
+      interface acc_get_device
+        procedure acc_get_device_type
       end interface
 
 ! The other routines are generic names for the runtime's accord_f ones.

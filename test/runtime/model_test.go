@@ -173,7 +173,7 @@ func (m *model) show() {
 // drawClauses adds a directive to the script of replay.c.
 func drawClauses(t *rapid.T, script *strings.Builder, step string, flag int, kinds ...int) (clauses []*clause) {
 	count := rapid.IntRange(1, 3).Draw(t, "clauses")
-	fmt.Fprint(script, step, " ", rapid.SampledFrom([]int{-2, -1, 1, 2}).Draw(t, "queue"), count)
+	fmt.Fprint(script, step, " ", rapid.SampledFrom([]int{-4, -1, 1, 2}).Draw(t, "queue"), count)
 	for range count {
 		c := &clause{kind: rapid.SampledFrom(kinds).Draw(t, "kind"), flags: flag * rapid.IntRange(0, 1).Draw(t, "flag")}
 		first := rapid.IntRange(0, elements-1).Draw(t, "first")

@@ -75,8 +75,8 @@ const (
 
 // The queues with a meaning of their own.
 const (
-	AsyncNoValue = -1
-	AsyncSync    = -2
+	AsyncSync    = -1
+	AsyncNoValue = -4
 )
 
 // Unset is ACCORD_UNSET.

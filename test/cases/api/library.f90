@@ -19,6 +19,7 @@ end module
 program library
   use, intrinsic :: iso_c_binding
   use openacc
+  use accel_lib, only: acc_get_device
   use shapes
   implicit none
   integer(acc_device_kind) :: kind
@@ -33,7 +34,7 @@ program library
 
   kind = acc_get_device_type()
   separate = kind == acc_device_nvidia
-  if (openacc_version /= 202211 .or. acc_get_num_devices(kind) < 1) error stop 1
+  if (openacc_version /= 202211 .or. acc_get_num_devices(kind) < 1 .or. acc_get_device() /= kind) error stop 1
   call acc_init(kind)
   call acc_set_device_num(acc_get_num_devices(kind) - 1, kind)
   if (acc_get_device_num(kind) /= acc_get_num_devices(kind) - 1) error stop 2
@@ -88,8 +89,8 @@ program library
   call acc_copyin(f%v)
   call acc_attach(f%p)
   call acc_attach_async(f%v, 2)
-  call acc_wait(2)
-  !$acc serial present(f)
+  call acc_async_wait(2)
+  !$acc serial present(f) async(-1) ! is synchronous, as with nvfortran
   f%p(3) = f%v(2,3)
   !$acc end serial
   call acc_detach_finalize(f%p)

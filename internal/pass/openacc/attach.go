@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -15,7 +16,6 @@ var attachRoutine = regexp.MustCompile(`^_QPaccord_f_(attach|detach)(_finalize)?
 // No Fortran interface takes pointers and allocatables of every type, so the module declares them for plain data,
 // and flang passes a copy of the descriptor.
 func AttachRoutines(c *pass.Context) {
-	const synchronous = -2
 	for _, call := range c.Host.Op.Collect("fir.call") {
 		name := attachRoutine.FindStringSubmatch(fir.Callee(call))
 		if name == nil {
@@ -31,7 +31,7 @@ func AttachRoutines(c *pass.Context) {
 			continue
 		}
 		b := fir.Before(call)
-		args := []*mlir.Value{b.Convert(holder, fir.Ptr), b.Int(synchronous, fir.I64)}
+		args := []*mlir.Value{b.Convert(holder, fir.Ptr), b.Int(rt.AsyncSync, fir.I64)}
 		if name[3] != "" {
 			args[1] = b.Convert(call.Operands[1], fir.I64)
 		}

@@ -67,13 +67,15 @@ static void read_cells(transfer *t, block *b, char *from, size_t bytes) {
   }
 }
 
-// Before the bytes move: counts those that need not.
+// Before the bytes move: counts those that need not. A global that nothing has written is equal only by the
+// grace of its linked value, which `declare create` does not promise.
 static void count_needless(transfer *t, char *device, size_t bytes) {
   block *b = t->view->block;
   cell *c = accord_check_cells(b, device, bytes);
   size_t step = 1 << b->shift;
   for (char *address = device; address < device + bytes; address += step, c++)
-    if (c->state == SAME && value_at(address, step) == value_at(host_twin(t->view, address), step))
+    if (c->state == SAME && c->writer &&
+        value_at(address, step) == value_at(host_twin(t->view, address), step))
       t->needless += step;
 }
 

@@ -297,7 +297,8 @@ static void report_freed(const ending *e, view *v) {
 static void end_range(ending e, char *start, size_t bytes) {
   for (view *v; (v = accord_check_find_view(start, start + bytes));)
     if (v->block) {
-      report_freed(&e, v);
+      if (!e.site || !(e.site->kind & ACCORD_ACCESS_REMAPPED))
+        report_freed(&e, v);
       accord_check_detach_view(v);
     } else {
       accord_check_drop_view(v);

@@ -12,13 +12,14 @@ enum accord_access {
   ACCORD_ACCESS_READ = 2,
   ACCORD_ACCESS_ATOMIC = 4,
   ACCORD_ACCESS_VOLATILE = 8,
-  ACCORD_ACCESS_UNUSED = 16,    // the value may be dropped unseen, so it need not be set or current
-  ACCORD_ACCESS_AGGREGATE = 32, // a derived type, whose members need not all be set
-  ACCORD_ACCESS_PADDED = 64,    // ... and which has bytes that mean nothing
-  ACCORD_ACCESS_WHOLE = 128,    // the descriptor has the bounds of the named variable
-  ACCORD_ACCESS_POINTER = 256,  // the address in a descriptor
-  ACCORD_ACCESS_MAYBE = 512,    // a write to some unknown elements, reported afterwards
-  ACCORD_ACCESS_INPUT = 1024,   // the kernel does not write the variable
+  ACCORD_ACCESS_UNUSED = 16,     // the value may be dropped unseen, so it need not be set or current
+  ACCORD_ACCESS_AGGREGATE = 32,  // a derived type, whose members need not all be set
+  ACCORD_ACCESS_PADDED = 64,     // ... and which has bytes that mean nothing
+  ACCORD_ACCESS_WHOLE = 128,     // the descriptor has the bounds of the named variable
+  ACCORD_ACCESS_POINTER = 256,   // the address in a descriptor
+  ACCORD_ACCESS_MAYBE = 512,     // a write to some unknown elements, reported afterwards
+  ACCORD_ACCESS_INPUT = 1024,    // the kernel does not write the variable
+  ACCORD_ACCESS_REMAPPED = 2048, // memory is freed, and the compiler replaces its mapping next
 };
 
 // These come just before the access. Up to three subscripts take a word each; up to six take half a word
@@ -48,7 +49,8 @@ void *accord_check_shared(accord_site *site, void *linked, int64_t bytes);
 // Before a call that waits for the gang.
 void accord_check_barrier(accord_site *site);
 
-// Before host code that may free memory, and with NULL after it. The link sends `free` through the checker.
+// Before host code that may free memory, and with NULL after it. The link
+// sends `free` through the checker.
 void accord_check_freeing(accord_site *site);
 // After a construct whose assignment to a scalar went to a private copy.
 void accord_check_dropped(accord_site *construct, accord_site *assignment, char *scalar);

@@ -137,6 +137,8 @@ const (
 	Hint = "accord.hint"
 	// FromCUDA marks an acc.parallel that was a `!$cuf kernel do`.
 	FromCUDA = "accord.cuda"
+	// Remapped marks an assignment to a declared allocatable, after which its new storage is mapped.
+	Remapped = "accord.remapped"
 )
 
 // Dissolve replaces a construct with its body.

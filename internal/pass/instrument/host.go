@@ -3,6 +3,7 @@ package instrument
 import (
 	"regexp"
 
+	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -31,6 +32,10 @@ func (in *instrumenter) lifetime(op *mlir.Op) {
 }
 
 func (in *instrumenter) freeing(op *mlir.Op, variable *mlir.Value) {
+	var m mode
+	if op.Has(acc.Remapped) {
+		m = remapped
+	}
 	b, at := fir.Before(op), op
 	// flang frees local allocatables at the end of the procedure, but gives that the position of its start.
 	if function := op.Enclosing("func.func"); op.Pos() == function.Pos() {
@@ -38,7 +43,7 @@ func (in *instrumenter) freeing(op *mlir.Op, variable *mlir.Value) {
 			at = end
 		}
 	}
-	b.Call("accord_check_freeing", nil, in.site(b, at, designatorOf(variable, false).text, 0, 0))
+	b.Call("accord_check_freeing", nil, in.site(b, at, designatorOf(variable, false).text, m, 0))
 	b = fir.After(op)
 	b.Call("accord_check_freeing", nil, b.Zero(fir.Ptr))
 }

@@ -29,6 +29,7 @@ const (
 	pointer
 	maybe
 	input
+	remapped
 )
 
 // instrumenter works on one module.

@@ -81,6 +81,7 @@ func dataDirective(b mlir.Builder, name, entry, kind string, v fir.Variable) acc
 
 // followAssignment maps the variable anew if the assignment gave it other storage.
 func followAssignment(assign *mlir.Op, v fir.Variable) {
+	assign.SetAttr(acc.Remapped, mlir.Unit)
 	old := fir.Before(assign).Load(v.Value)
 	b := fir.After(assign)
 	current := b.Load(v.Value)

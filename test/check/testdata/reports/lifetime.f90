@@ -1,7 +1,7 @@
 ! Mappings that outlive their variables, and copies that move nothing new.
 module tables
   implicit none
-  real :: fixed(10)
+  real :: fixed(10) = 3
   real, allocatable :: grown(:)
   !$acc declare create(fixed, grown)
 end module
@@ -38,6 +38,8 @@ program lifetime
   end block  ! expect: freed-while-mapped inner
 
   allocate(grown(5))
+  grown = fixed
+  !$acc update device(fixed)
   !$acc enter data copyin(forgotten)  ! expect: leak forgotten
   !$acc data copyin(held)
   do step = 1, 3
@@ -55,8 +57,12 @@ program lifetime
 contains
   subroutine tidy
     real :: t(6), r(6)
+    real, allocatable :: own(:)
+    !$acc declare create(own)
     integer :: k
     t = 1
+    own = t
+    own = [own, t]
     !$acc enter data copyin(t)
     !$acc exit data delete(t)
     !$acc parallel loop copy(t) copyout(r)  ! expect: redundant-transfer t

@@ -389,6 +389,8 @@ void accord_use_device(accord_region *region) {
   device *d = separate_device(region);
   if (!d)
     return;
+  // The addresses go to libraries, which use the thread's device. A new thread has none yet.
+  accord_require(base_of(d), region->site, accord_select_for_libraries(d), "start the device");
   pthread_mutex_lock(&d->lock);
   EACH_CLAUSE(c, region) {
     shape s;

@@ -249,8 +249,7 @@ accord_status accord_numbered_device(int number, accord_device **base) {
   return make_ready(d);
 }
 
-// Other CUDA libraries take their device from the thread's context, so a choice of number is passed on to it.
-static accord_status select_for_libraries(device *d) {
+accord_status accord_select_for_libraries(device *d) {
   if (!d->base.plugin->select)
     return ACCORD_OK;
   accord_status status = make_ready(d);
@@ -263,7 +262,7 @@ accord_status accord_choose_device(int number) {
   if (status)
     return status;
   choose(device_of(base));
-  return select_for_libraries(device_of(base));
+  return accord_select_for_libraries(device_of(base));
 }
 
 void accord_set(accord_site *site, int64_t type, int64_t number, int64_t async) {
@@ -271,7 +270,7 @@ void accord_set(accord_site *site, int64_t type, int64_t number, int64_t async) 
     device *d = numbered(site, type, number);
     choose(d);
     if (number != ACCORD_UNSET)
-      accord_require(base_of(d), site, select_for_libraries(d), "start the device");
+      accord_require(base_of(d), site, accord_select_for_libraries(d), "start the device");
   }
   if (async != ACCORD_UNSET && async != ACCORD_ASYNC_NOVAL)
     accord_default_async = async == ACCORD_ASYNC_DEFAULT ? 0 : async;

@@ -6,7 +6,7 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter" // the plugin interface fixes the signatures
 
-enum { MAX_THREADS = 1024, MAX_SHARED_BYTES = 227 << 10 }; // as on the largest GPUs
+enum { MAX_THREADS = 1024 };
 
 _Atomic int accord_cores_asked;
 
@@ -108,7 +108,7 @@ accord_status accord_host_kernel_info(accord_device *device, accord_site *kernel
 int64_t accord_host_gangs(const accord_grid *grid) {
   const uint32_t *g = grid->gangs, *t = grid->threads;
   if (t[0] > MAX_THREADS || t[1] > MAX_THREADS || t[2] > 64 || t[0] * t[1] * t[2] - 1 >= MAX_THREADS ||
-      g[0] > INT32_MAX || g[1] > 65535 || g[2] > 65535 || grid->shared_bytes > MAX_SHARED_BYTES)
+      g[0] > INT32_MAX || g[1] > 65535 || g[2] > 65535 || grid->shared_bytes > MAX_DYNAMIC_SHARED_BYTES)
     return 0;
   return (int64_t)g[0] * g[1] * g[2];
 }

@@ -136,6 +136,8 @@ const accord_plugin *accord_plugin_of_type(int64_t type, int *count, const char 
 device *accord_open_device(const accord_site *site, int64_t type, int64_t number);
 // A device with its properties, which need not be open; NULL if there is no such device.
 const accord_device *accord_described_device(int64_t type, int number);
+// Other CUDA libraries take their device from the thread's context. This makes `d` that device.
+accord_status accord_select_for_libraries(device *d);
 // Which of a plugin's `count` devices this thread would use.
 int64_t accord_number_in_use(const accord_plugin *plugin, int count);
 
@@ -241,6 +243,7 @@ void accord_detach_routine(void *holder, bool finalize, int64_t async);
   X(update_self, ACCORD_UPDATE_SELF, 0)
 
 // cpu.c
+enum { MAX_DYNAMIC_SHARED_BYTES = 227 << 10 }; // as on the largest GPUs
 extern _Thread_local const accord_gang *accord_gang_in_progress;
 
 // profile.c

@@ -111,7 +111,13 @@ void accord_report_absent(device *d, const accord_site *site, const accord_descr
     snprintf(text, sizeof text,
              "'%s' is only partly present on the device, which has '%s' (%td of %zu bytes)", needed, part,
              end - start, bytes);
-    snprintf(note, sizeof note, "'%s' was mapped here; map all that is needed in one clause", mapped);
+    bool other_array = m->variable && variable &&
+                       (m->variable->rank != variable->rank ||
+                        memcmp(m->variable->dim, variable->dim, variable->rank * sizeof(accord_dim)));
+    snprintf(note, sizeof note, "'%s' was mapped here; %smap all that is needed in one clause", mapped,
+             other_array && !overlap->structured
+                 ? "if it has been deallocated since, add '!$acc exit data delete' before that; if not, "
+                 : "");
   } else {
     snprintf(text, sizeof text, "'%s' is not present on the device", needed);
     snprintf(note, sizeof note,

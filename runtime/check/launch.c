@@ -322,6 +322,7 @@ void accord_check_unlock_device(void) {
 }
 
 void accord_check_print(const char *lines) {
+  accord_flush_output();
   fputs(lines, stdout);
   fflush(stdout);
 }
@@ -329,6 +330,7 @@ void accord_check_print(const char *lines) {
 void accord_check_stop(int status, const char *line) {
   accord_check_settle();
   accord_check_release_held();
+  accord_flush_output();
   if (*line)
     fprintf(stderr, "%s\n", line);
   exit(status);

@@ -183,6 +183,7 @@ void accord_check_exit(void) {
 }
 
 static void publish(message m) {
+  accord_flush_output();
   if (!exiting)
     fputs(m.text, stderr);
   free(m.text);

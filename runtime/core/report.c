@@ -11,6 +11,7 @@ const char *accord_site_procedure(const accord_site *site) { return after(site->
 const char *accord_site_file(const accord_site *site) { return after(after(site->text)); }
 
 static void say(const accord_site *site, const char *severity, const char *text) {
+  accord_flush_output();
   if (site && *accord_site_file(site))
     fprintf(stderr, "%s:%d:%d: %s: %s\n", accord_site_file(site), site->line, site->column, severity, text);
   else

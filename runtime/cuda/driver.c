@@ -1,8 +1,9 @@
-// Opens the CUDA driver, and words its errors.
+// Opens the CUDA driver, and passes on what its calls bring: errors, and the output and STOP of kernels.
 #include "gpu.h"
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 struct accord_driver accord_driver;
 
@@ -26,7 +27,7 @@ static void open_driver(void) {
     return;
   }
   int count = 0;
-  CUresult result = accord_driver.cuInit(0) ?: accord_driver.cuDeviceGetCount(&count);
+  CUresult result = WITHOUT_TRAPS(accord_driver.cuInit(0)) ?: accord_driver.cuDeviceGetCount(&count);
   if (result == ERROR_STUB_LIBRARY)
     snprintf(absence, sizeof absence, "libcuda.so.1 is the toolkit's stub: take it off LD_LIBRARY_PATH");
   else if (result && result != ACCORD_NO_DEVICE)
@@ -79,14 +80,34 @@ accord_status accord_gpu_select(accord_device *device) {
   return current == ours ? ACCORD_OK : accord_driver.cuCtxSetCurrent(ours);
 }
 
+// Prints a kernel's STOP, if there is one and no other thread has.
+static bool report_stop(const accord_stop_record *stop) {
+  static atomic_flag reported = ATOMIC_FLAG_INIT;
+  if (!stop || !stop->stopped || atomic_flag_test_and_set(&reported))
+    return false;
+  int length = strnlen(stop->text, sizeof stop->text);
+  accord_flush_output();
+  if (length)
+    fprintf(stderr, "%.*s%s", length, stop->text, stop->text[length - 1] == '\n' ? "" : "\n");
+  return true;
+}
+
 accord_status accord_gpu_result(accord_device *device, CUresult result) {
-  accord_stop_record *stop = result && result != ACCORD_NOT_READY ? gpu_of(device)->stop : NULL;
-  static atomic_flag exiting = ATOMIC_FLAG_INIT;
-  if (stop && stop->stopped && !atomic_flag_test_and_set(&exiting)) {
-    int length = strnlen(stop->text, sizeof stop->text);
-    if (length)
-      fprintf(stderr, "%.*s%s", length, stop->text, stop->text[length - 1] == '\n' ? "" : "\n");
-    exit(stop->status);
-  }
+  gpu *g = gpu_of(device);
+  if (g->prints) // the driver hands the kernels' text to C's stdout, at many of its calls
+    fflush(stdout);
+  if (result && result != ACCORD_NOT_READY && report_stop(g->stop))
+    exit(g->stop->status);
   return result;
+}
+
+void accord_gpu_drain(int status, void *device) {
+  gpu *g = gpu_of(device);
+  if (status || g->process != getpid() || !(g->prints || g->stop))
+    return;
+  if (!accord_gpu_select(device))
+    accord_driver.cuCtxSynchronize();
+  fflush(NULL);
+  if (report_stop(g->stop) && g->stop->status)
+    _exit(g->stop->status);
 }

@@ -5,6 +5,7 @@
 
 #include "core/internal.h"
 #include "driver.h"
+#include <fenv.h>
 
 #define CUDA_POINTER(name, version, ...) CUresult (*name)(__VA_ARGS__);
 extern struct accord_driver {
@@ -21,6 +22,8 @@ typedef struct gpu {
   size_t spare_bytes;
   bool pooling;
   accord_stop_record *stop;
+  _Atomic bool prints; // some device code does
+  pid_t process;
 } gpu;
 
 static inline gpu *gpu_of(accord_device *device) { return device->state; }
@@ -39,12 +42,26 @@ static inline gpu *gpu_of(accord_device *device) { return device->state; }
 accord_status accord_gpu_select(accord_device *device);
 accord_status accord_gpu_result(accord_device *device, CUresult result);
 
+// Calls the driver where it starts up or compiles. That code does not expect the traps of -Ktrap=, and the
+// threads that it starts would inherit them.
+#define WITHOUT_TRAPS(call)                                                                                  \
+  ({                                                                                                         \
+    fenv_t program_;                                                                                         \
+    fegetenv(&program_);                                                                                     \
+    fesetenv(FE_DFL_ENV);                                                                                    \
+    accord_status result_ = (call);                                                                          \
+    fesetenv(&program_);                                                                                     \
+    result_;                                                                                                 \
+  })
+
 // driver.c
 int accord_gpu_count(const char **why);
 // Adds a remedy to the explanation of the status that this thread is about to return.
 accord_status accord_gpu_advise(accord_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 const char *accord_gpu_explain(accord_device *device, accord_status status);
+// An exit handler: waits for kernels that may still print or stop, as the driver would not.
+void accord_gpu_drain(int status, void *device);
 
 // memory.c
 accord_status accord_gpu_allocate(accord_device *device, accord_memory kind, size_t bytes, void **address);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 enum { USUAL_SHARED_LIMIT = 48 << 10 }; // a kernel must ask for more
+enum { USUAL_OUTPUT = 16 << 20 };       // kernels that print more between two waits lose their first lines
 enum { OLDEST_GPU = 70 };
 
 // What is known of a kernel on one device. Its site caches the one that was used last.
@@ -14,27 +15,37 @@ typedef struct kernel {
 } kernel;
 
 // A limit only ever rises, so one that the program has set for itself is kept.
-static accord_status raise_limit(accord_device *device, CUlimit limit, const char *name, size_t usual) {
+static accord_status raise_limit(accord_device *device, CUlimit limit, size_t wanted) {
+  size_t now;
+  TRY(CU(device, cuCtxGetLimit, &now, limit));
+  return wanted > now ? CU(device, cuCtxSetLimit, limit, wanted) : ACCORD_OK;
+}
+
+// What the user asks for must be had. The usual size shrinks to what the device gives: other processes may
+// hold its memory, and a heap cannot grow once another library's kernel has used it.
+static accord_status size_limit(accord_device *device, CUlimit limit, const char *name, size_t usual) {
   char variable[64];
   snprintf(variable, sizeof variable, "ACCORD_%s", name);
-  size_t now, wanted = accord_number(variable, accord_setting(name), usual);
-  if (!wanted)
-    return ACCORD_OK;
-  TRY(CU(device, cuCtxGetLimit, &now, limit));
-  accord_status status = wanted > now ? CU(device, cuCtxSetLimit, limit, wanted) : ACCORD_OK;
+  size_t asked = accord_number(variable, accord_setting(name), 0);
+  while (!asked && usual && raise_limit(device, limit, usual))
+    usual = usual / 2 & ~15ul;
+  accord_status status = asked ? raise_limit(device, limit, asked) : ACCORD_OK;
   return status ? accord_gpu_advise(status, "the device refuses %zu bytes for %s; set that variable lower",
-                                    wanted, variable)
+                                    asked, variable)
                 : status;
 }
 
-// Each may take a sixteenth of the device's memory. Every thread that can be resident has a stack.
-static accord_status raise_limits(accord_device *device, int64_t flags) {
+// The heap and the stacks may each take a sixteenth of the device's memory. Every thread that can be resident
+// has a stack.
+static accord_status size_limits(accord_device *device, int64_t flags) {
   const accord_properties *p = &device->properties;
   size_t share = p->memory / 16, threads = MAX((size_t)p->processors * p->processor_threads, 1);
-  TRY(raise_limit(device, LIMIT_MALLOC_HEAP_SIZE, "CUDA_HEAPSIZE",
-                  flags & ACCORD_IMAGE_HEAP ? MIN(share, 2ul << 30) : 0));
-  return raise_limit(device, LIMIT_STACK_SIZE, "CUDA_STACKSIZE",
-                     flags & ACCORD_IMAGE_STACK ? MIN(share / threads, 32 << 10) & ~15ul : 0);
+  TRY(size_limit(device, LIMIT_PRINTF_FIFO_SIZE, "CUDA_PRINTFIFOSIZE",
+                 gpu_of(device)->prints ? USUAL_OUTPUT : 0));
+  TRY(size_limit(device, LIMIT_MALLOC_HEAP_SIZE, "CUDA_HEAPSIZE",
+                 flags & ACCORD_IMAGE_HEAP ? MIN(share, 2ul << 30) : 0));
+  return size_limit(device, LIMIT_STACK_SIZE, "CUDA_STACKSIZE",
+                    flags & ACCORD_IMAGE_STACK ? MIN(share / threads, 32 << 10) & ~15ul : 0);
 }
 
 static accord_status advise_on_load(accord_device *device, accord_status status, const char *ptx,
@@ -77,12 +88,15 @@ accord_status accord_gpu_load(accord_device *device, const accord_image *image) 
   gpu *g = gpu_of(device);
   if (!image->ptx)
     return ACCORD_OK;
-  TRY(raise_limits(device, image->flags));
+  if (strstr(image->ptx, "vprintf"))
+    g->prints = true;
+  TRY(size_limits(device, image->flags));
   char log[2048] = "";
   CUjit_option options[] = {JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, (void *)(sizeof log - 1)};
   CUmodule module;
-  accord_status status = CU(device, cuModuleLoadDataEx, &module, image->ptx, 2, options, values);
+  accord_status status =
+      WITHOUT_TRAPS(CU(device, cuModuleLoadDataEx, &module, image->ptx, 2, options, values));
   if (status)
     return advise_on_load(device, status, image->ptx, log);
   pthread_mutex_lock(&g->lock);
@@ -153,9 +167,18 @@ accord_status accord_gpu_kernel_info(accord_device *device, accord_site *site, a
   return ACCORD_OK;
 }
 
+static accord_status enqueue(accord_device *device, CUfunction function, const accord_grid *grid,
+                             void **parameters, CUstream stream) {
+  const uint32_t *g = grid->gangs, *t = grid->threads;
+  if (grid->cooperative)
+    return CU(device, cuLaunchCooperativeKernel, function, g[0], g[1], g[2], t[0], t[1], t[2],
+              grid->shared_bytes, stream, parameters);
+  return CU(device, cuLaunchKernel, function, g[0], g[1], g[2], t[0], t[1], t[2], grid->shared_bytes, stream,
+            parameters, NULL);
+}
+
 static accord_status start(accord_device *device, kernel *k, const accord_grid *grid, int64_t *words,
                            int64_t count, CUstream stream) {
-  const uint32_t *g = grid->gangs, *t = grid->threads;
   void *parameters[count + 1];
   for (int64_t i = 0; i < count; i++)
     parameters[i] = &words[i];
@@ -164,13 +187,14 @@ static accord_status start(accord_device *device, kernel *k, const accord_grid *
            MIN(grid->shared_bytes, INT32_MAX)));
     k->shared_allowed = grid->shared_bytes;
   }
-  accord_status status = grid->cooperative
-                             ? CU(device, cuLaunchCooperativeKernel, k->info.handle, g[0], g[1], g[2], t[0],
-                                  t[1], t[2], grid->shared_bytes, stream, parameters)
-                             : CU(device, cuLaunchKernel, k->info.handle, g[0], g[1], g[2], t[0], t[1], t[2],
-                                  grid->shared_bytes, stream, parameters, NULL);
-  return status == ACCORD_INVALID_VALUE ? ACCORD_INVALID_CONFIGURATION
-                                        : status; // as CUDA's runtime API has it
+  if (gpu_of(device)->prints)
+    accord_flush_output();
+  accord_status status = enqueue(device, k->info.handle, grid, parameters, stream);
+  // A launch allocates the threads' local memory, which the pool may be holding.
+  if (status == ACCORD_OUT_OF_MEMORY)
+    status = accord_gpu_trim(device) ?: enqueue(device, k->info.handle, grid, parameters, stream);
+  // As CUDA's runtime API has it.
+  return status == ACCORD_INVALID_VALUE ? ACCORD_INVALID_CONFIGURATION : status;
 }
 
 accord_status accord_gpu_launch(accord_device *device, const accord_grid *grid, accord_stream stream) {

@@ -2,6 +2,7 @@
 // and NVIDIA's libraries share its pointers and streams.
 #include "gpu.h"
 #include <stdio.h>
+#include <unistd.h>
 
 static accord_status attribute(int number, int which, int *value) {
   CUdevice handle;
@@ -32,10 +33,11 @@ static accord_status open_device(accord_device *device) {
   CUdevice handle;
   CUcontext context;
   TRY(accord_driver.cuDeviceGet(&handle, device->number));
-  TRY(accord_driver.cuDevicePrimaryCtxRetain(&context, handle));
+  TRY(WITHOUT_TRAPS(accord_driver.cuDevicePrimaryCtxRetain(&context, handle)));
   gpu *g = device->state = accord_new(sizeof *g);
   *g = (gpu){context, PTHREAD_MUTEX_INITIALIZER,
-             .pooling = accord_number("ACCORD_POOL", getenv("ACCORD_POOL"), 1)};
+             .pooling = accord_number("ACCORD_POOL", getenv("ACCORD_POOL"), 1), .process = getpid()};
+  on_exit(accord_gpu_drain, device); // runs before the handlers of the driver, which came first
   return accord_gpu_select(device);
 }
 

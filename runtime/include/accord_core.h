@@ -73,6 +73,8 @@ int accord_length_without_subscripts(const char *name);
 enum { MAX_RANK = 15 };
 size_t accord_descriptor_bytes(const accord_descriptor *descriptor);
 
+// Writes out what the program has printed so far, before other text follows it.
+void accord_flush_output(void);
 // Prints `FILE:LINE:COLUMN: error: TEXT` and exits with 1. `site` may be NULL.
 _Noreturn void accord_fail(const accord_site *site, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

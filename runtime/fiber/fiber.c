@@ -5,13 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 enum {
   MAX = ACCORD_FIBER_MAX_THREADS,
   WARP = ACCORD_FIBER_WARP,
-  // Address space only. The odd size keeps the stacks' tops out of each other's cache and TLB sets.
+  // Address space only. The odd sizes keep the stacks' tops out of each other's cache and TLB sets.
   STACK_BYTES = (16 << 20) + (64 << 10),
+  SMALL_STACK_BYTES = (512 << 10) + (64 << 10), // under `ulimit -v`; a GPU's thread has no more
   GUARD_BYTES = 64 << 10,
+  // Each guard takes two of the 65,530 mappings that Linux allows a process. The threads run the same code,
+  // so the first few stand for all.
+  GUARDED_STACKS = 32,
   FRAME_WORDS = 8, // of switch.S
   RETURN_WORD = 6,
 };
@@ -42,6 +47,7 @@ typedef struct scheduler {
   meeting *open, *spare;
   uint32_t head, tail; // of `ready`
   char *stacks;
+  size_t stack_bytes;
   int32_t stacks_made, stacks_free;
   int16_t ready[MAX], free_stacks[MAX];
   fiber fibers[MAX];
@@ -54,7 +60,7 @@ static void destroy(void *state) {
   scheduler *s = state;
   for (meeting *m; (m = s->spare); free(m))
     s->spare = m->next;
-  munmap(s->stacks, (size_t)MAX * STACK_BYTES);
+  munmap(s->stacks, MAX * s->stack_bytes);
   free(s);
   local = NULL;
 }
@@ -66,13 +72,16 @@ static scheduler *create(void) {
   scheduler *s = calloc(1, sizeof *s);
   if (!s)
     return NULL;
-  s->stacks = mmap(NULL, (size_t)MAX * STACK_BYTES, PROT_READ | PROT_WRITE,
+  struct rlimit space;
+  s->stack_bytes =
+      !getrlimit(RLIMIT_AS, &space) && space.rlim_cur != RLIM_INFINITY ? SMALL_STACK_BYTES : STACK_BYTES;
+  s->stacks = mmap(NULL, MAX * s->stack_bytes, PROT_READ | PROT_WRITE,
                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (s->stacks == MAP_FAILED) {
     free(s);
     return NULL;
   }
-  madvise(s->stacks, (size_t)MAX * STACK_BYTES, MADV_NOHUGEPAGE);
+  madvise(s->stacks, MAX * s->stack_bytes, MADV_NOHUGEPAGE);
   pthread_once(&once, make_key);
   pthread_setspecific(cleanup, s);
   return s;
@@ -127,10 +136,11 @@ static void *fresh_stack(scheduler *s) {
     s->stack = s->free_stacks[--s->stacks_free];
   } else {
     s->stack = s->stacks_made++;
-    mprotect(s->stacks + (size_t)s->stack * STACK_BYTES, GUARD_BYTES, PROT_NONE);
+    if (s->stack < GUARDED_STACKS)
+      mprotect(s->stacks + s->stack * s->stack_bytes, GUARD_BYTES, PROT_NONE);
   }
   size_t stagger = s->stack * 4416 % (64 << 10);
-  void **frame = (void **)(s->stacks + (size_t)(s->stack + 1) * STACK_BYTES - stagger) - FRAME_WORDS;
+  void **frame = (void **)(s->stacks + (s->stack + 1) * s->stack_bytes - stagger) - FRAME_WORDS;
   memset(frame, 0, FRAME_WORDS * sizeof *frame);
   frame[RETURN_WORD] = (void *)carry;
   return frame;
@@ -258,5 +268,5 @@ void accord_fiber_yield(void) {
 bool accord_fiber_waits(int32_t thread) { return local->fibers[thread].waits; }
 
 bool accord_fiber_owns(const void *address) {
-  return local && (uintptr_t)address - (uintptr_t)local->stacks < (size_t)MAX * STACK_BYTES;
+  return local && (uintptr_t)address - (uintptr_t)local->stacks < MAX * local->stack_bytes;
 }

@@ -96,26 +96,31 @@ void accord_unmap_dead(device *d, range host) {
   accord_end(&op);
 }
 
+// Whether a mapping may be all that is left of an array that was deallocated, and whose memory `variable`
+// got.
+static bool may_be_left_over(const entry *e, const accord_descriptor *variable) {
+  const accord_descriptor *mapped = e->mapping.variable;
+  return !e->structured && mapped && variable && variable->rank &&
+         (mapped->rank != variable->rank ||
+          memcmp(mapped->dim, variable->dim, mapped->rank * sizeof(accord_dim)));
+}
+
 void accord_report_absent(device *d, const accord_site *site, const accord_descriptor *variable, range wanted,
                           const entry *overlap) {
-  char needed[512], mapped[512], text[1200], note[1200];
+  char needed[512], mapped[512], part[512], text[1200], note[1200];
   size_t bytes = wanted.end - wanted.start;
   accord_describe_range(needed, sizeof needed, site->text, variable, wanted.start, bytes);
   const char *kind = overlap ? "partially-present" : "not-present";
   if (overlap) {
     const accord_mapping *m = &overlap->mapping;
     accord_describe_range(mapped, sizeof mapped, m->site->text, m->variable, m->host, m->bytes);
-    char part[512];
     char *start = MAX(wanted.start, m->host), *end = MIN(wanted.end, m->host + m->bytes);
     accord_describe_range(part, sizeof part, site->text, variable, start, end - start);
     snprintf(text, sizeof text,
-             "'%s' is only partly present on the device, which has '%s' (%td of %zu bytes)", needed, part,
-             end - start, bytes);
-    bool other_array = m->variable && variable &&
-                       (m->variable->rank != variable->rank ||
-                        memcmp(m->variable->dim, variable->dim, variable->rank * sizeof(accord_dim)));
+             "'%s' is only partly present on the device, which has '%s' (%td of %zu bytes)", needed,
+             strcmp(part, needed) ? part : mapped, end - start, bytes);
     snprintf(note, sizeof note, "'%s' was mapped here; %smap all that is needed in one clause", mapped,
-             other_array && !overlap->structured
+             may_be_left_over(overlap, variable)
                  ? "if it has been deallocated since, add '!$acc exit data delete' before that; if not, "
                  : "");
   } else {

@@ -4,6 +4,7 @@
 
 _Atomic long live_blocks;
 _Thread_local accord_grid last_grid;
+_Thread_local int selected_device;
 int max_threads = 1024;
 bool skip_kernels;
 long twin_of_type[4], device_global[4];
@@ -102,6 +103,11 @@ static accord_status describe(int number, accord_properties *p) {
   return ACCORD_OK;
 }
 
+static accord_status select_device(accord_device *d) {
+  selected_device = d->number;
+  return ACCORD_OK;
+}
+
 static accord_status global(accord_device *d, const char *symbol, int nth, void **address, size_t *bytes) {
   *address = !strcmp(symbol, "type") ? twin_of_type : !strcmp(symbol, "global") ? device_global : NULL;
   *bytes = sizeof device_global;
@@ -192,6 +198,7 @@ void use_lazy_devices(const accord_observer *observer) {
                                  .count = count,
                                  .describe = describe,
                                  .open = accord_host_idle,
+                                 .select = select_device,
                                  .global = global,
                                  .allocate = allocate,
                                  .release = release,

@@ -14,6 +14,7 @@
 void use_lazy_devices(const accord_observer *observer);
 extern _Atomic long live_blocks;
 extern _Thread_local accord_grid last_grid;
+extern _Thread_local int selected_device; // for other libraries
 extern int max_threads;
 extern bool skip_kernels;
 extern long twin_of_type[4], device_global[4]; // the device's symbols "type" and "global"

@@ -191,6 +191,8 @@ static accord_site *shared_site;
 
 static void *offload(void *argument) {
   int me = (intptr_t)argument, own[32] = {0};
+  accord_use_device(REGION(SYNC, CLAUSE(USE_DEVICE, ACCORD_IF_PRESENT, ARRAY(own, 1, 32))));
+  EXPECT(selected_device == 1); // the initial thread's
   acc_set_device_num(me % 2, acc_device_nvidia);
   for (int i = 0; i < 300; i++) {
     add(REGION(i % 3 ? SYNC : me, {shared_site, ARRAY(own, 1, 32)}, CLAUSE(COPYIN, 0, ARRAY(shared, 1, 64))),
@@ -203,6 +205,7 @@ static void *offload(void *argument) {
 
 static void threads(void) {
   pthread_t team[6];
+  acc_set_device_num(1, acc_device_nvidia);
   shared_site = new_site("own", ACCORD_COPY, 0);
   for (intptr_t i = 0; i < 6; i++)
     pthread_create(&team[i], NULL, offload, (void *)i);
@@ -280,6 +283,11 @@ static void partial(void) {
   accord_region_enter(REGION(SYNC, CLAUSE(PRESENT, 0, G)));
 }
 
+static void left_over(void) {
+  accord_enter_data(REGION(SYNC, CLAUSE(CREATE, 0, ARRAY(&g[0][0], 1, 5))));
+  accord_enter_data(REGION(SYNC, CLAUSE(CREATE, 0, G)));
+}
+
 static void too_large(void) {
   accord_enter_data(REGION(SYNC, CLAUSE(CREATE, 0, ARRAY(&g[0][0], 1, 1 << 29))));
 }
@@ -350,6 +358,7 @@ int main(int count, char **arguments) {
   SCENE(team);
   SCENE(absent);
   SCENE(partial);
+  SCENE(left_over);
   SCENE(too_large);
   SCENE(unlinked_kernel);
   SCENE(timeline);

@@ -12,7 +12,10 @@ import (
 	"accord/internal/pass"
 )
 
-var atomicDirective = regexp.MustCompile(`(?i)^\s*[!c*]\$acc\s+atomic\b`)
+var (
+	atomicDirective = regexp.MustCompile(`(?i)^\s*[!c*]\$acc\s+atomic\b`)
+	noStatement     = regexp.MustCompile(`^\s*([!#]|$)`)
+)
 
 // LocateAtomics gives each atomic construct, and the loads that it needs, the position of its statement. flang
 // leaves them with that of the statement before, which would send a report to the wrong line.
@@ -40,14 +43,17 @@ func LocateAtomics(c *pass.Context) {
 
 // findAtomic looks on from a position for a statement that uses the variable under an atomic directive.
 func findAtomic(lines []string, from diag.Pos, variable string) (diag.Pos, bool) {
-	const statements = 2 // of a capture
 	use := regexp.MustCompile(`(?i)^[^!]*\b` + regexp.QuoteMeta(variable) + `\b`)
+	left := 0 // statements that the last directive may still cover
 	for n := max(from.Line-1, 0); n < len(lines); n++ {
-		for k := n + 1; atomicDirective.MatchString(lines[n]) && k <= min(n+statements, len(lines)-1); k++ {
-			if use.MatchString(lines[k]) {
-				indent := len(lines[k]) - len(strings.TrimLeft(lines[k], " \t"))
-				return diag.Pos{File: from.File, Line: k + 1, Column: indent + 1}, true
-			}
+		switch line := lines[n]; {
+		case atomicDirective.MatchString(line):
+			left = 2 // of a capture
+		case left == 0 || noStatement.MatchString(line):
+		case use.MatchString(line):
+			return diag.Pos{File: from.File, Line: n + 1, Column: len(line) - len(strings.TrimLeft(line, " \t")) + 1}, true
+		default:
+			left--
 		}
 	}
 	return from, false

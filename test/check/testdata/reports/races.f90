@@ -27,6 +27,8 @@ program races
   !$acc parallel loop
   do i = 1, n
     !$acc atomic update
+    ! The report finds its line past comments.
+
     bins(2) = bins(2) + 1  ! expect: race bins(2)
     b(i) = bins(2)
   end do

@@ -122,6 +122,13 @@ func readsOnly(call *mlir.Op, operand int) bool {
 	return strings.HasPrefix(fir.Callee(call), "_FortranAioOutput") || len(call.Results) > 0 && isPureCall(call)
 }
 
+// IsUserCall reports whether op calls a procedure of the program, which unlike a library's may name its variables.
+func IsUserCall(op *mlir.Op) bool {
+	name := fir.Callee(op)
+	return op.Is("fir.dispatch") || op.Is("fir.call") &&
+		(name == "" || strings.HasPrefix(name, "_Q") || op.Has("procedure_attrs") && !strings.HasPrefix(name, "accord_"))
+}
+
 // isPureCall recognizes pure procedures, and the library functions behind numeric intrinsics. flang mangles
 // users' procedures with `_Q` unless they are bind(c), which the call then says.
 func isPureCall(call *mlir.Op) bool {
@@ -163,7 +170,11 @@ func AccessesTo(v fir.Variable, scope *mlir.Op) []Access {
 					found = append(found, access)
 				}
 			}
-			for _, result := range use.Op.Results {
+			results := use.Op.Results
+			if use.Op.Is("fir.result") {
+				results = use.Op.Parent().Results
+			}
+			for _, result := range results {
 				if Base(result) == value {
 					follow(result)
 				}
@@ -194,4 +205,18 @@ func WrittenIn(v fir.Variable, scope *mlir.Op) bool {
 		}
 	}
 	return false
+}
+
+// AssociatedIn reports whether code inside scope gives a pointer another target.
+func AssociatedIn(pointer fir.Variable, scope *mlir.Op) bool {
+	return slices.ContainsFunc(AccessesTo(pointer, scope), func(access Access) bool {
+		return access.Op.Is("fir.store") && fir.VariableOf(access.Address) == pointer
+	})
+}
+
+// IsDoIndex reports whether v counts a DO loop without a directive inside scope, which makes it private.
+func IsDoIndex(v fir.Variable, scope *mlir.Op) bool {
+	return slices.ContainsFunc(AccessesTo(v, scope), func(access Access) bool {
+		return access.Op.Is("fir.store") && access.Op.Operands[0].Owner.Parent().Is("fir.do_loop")
+	})
 }

@@ -22,7 +22,7 @@ func Invariant(v *mlir.Value, scope *mlir.Op, loadable func(load *mlir.Op, place
 				return false
 			}
 		}
-	} else if v.Def == nil || !IsPure(v.Def) {
+	} else if v.Def == nil || !IsPure(v.Def) || mayTrap(v.Def) {
 		return false
 	}
 	for _, operand := range v.Def.Operands {
@@ -31,6 +31,15 @@ func Invariant(v *mlir.Value, scope *mlir.Op, loadable func(load *mlir.Op, place
 		}
 	}
 	return true
+}
+
+// mayTrap reports whether op divides by an integer that may be 0 where scope would not reach it.
+func mayTrap(op *mlir.Op) bool {
+	if !op.Is("arith.divsi", "arith.remsi") {
+		return false
+	}
+	divisor, _ := fir.Constant(op.Operands[1])
+	return divisor == 0
 }
 
 // mayOverlap tells apart two addresses in one variable: numbers stored are no descriptors, and numbers of

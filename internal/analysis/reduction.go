@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"strings"
+
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
@@ -85,39 +87,18 @@ func isTransparent(op *mlir.Op) bool {
 }
 
 func operatorOf(use mlir.Use) acc.Operator {
-	logical := use.Op.Operands[use.Index].Type == fir.I1
-	pick := func(ifLogical, otherwise acc.Operator) acc.Operator {
-		if logical {
-			return ifLogical
-		}
-		return otherwise
+	operator := acc.OperatorOf(use.Op.Name)
+	switch predicate, _ := use.Op.Attr("predicate").Int(); {
+	case strings.Contains(use.Op.Name, ".sub") && use.Index != 0:
+		return ""
+	case use.Op.Operands[use.Index].Type != fir.I1:
+		return operator
+	case use.Op.Is("arith.cmpi") && predicate == int64(fir.EQ):
+		return acc.Eqv
+	case use.Op.Is("arith.cmpi"):
+		return acc.Neqv
 	}
-	switch use.Op.Name {
-	case "arith.addi", "arith.addf", "fir.addc":
-		return acc.Add
-	case "arith.subi", "arith.subf", "fir.subc":
-		if use.Index == 0 {
-			return acc.Add
-		}
-	case "arith.muli", "arith.mulf", "fir.mulc":
-		return acc.Mul
-	case "arith.maxsi", "arith.maxnumf":
-		return acc.Max
-	case "arith.minsi", "arith.minnumf":
-		return acc.Min
-	case "arith.andi":
-		return pick(acc.And, acc.IAnd)
-	case "arith.ori":
-		return pick(acc.Or, acc.IOr)
-	case "arith.xori":
-		return pick("", acc.IEor)
-	case "arith.cmpi":
-		if predicate, _ := use.Op.Attr("predicate").Int(); predicate == int64(fir.EQ) {
-			return pick(acc.Eqv, "")
-		}
-		return pick(acc.Neqv, "")
-	}
-	return ""
+	return map[acc.Operator]acc.Operator{acc.IAnd: acc.And, acc.IOr: acc.Or}[operator]
 }
 
 // Extremum recognizes the comparison and selection that flang makes of MAX and MIN.

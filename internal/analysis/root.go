@@ -18,6 +18,8 @@ func Base(v *mlir.Value) *mlir.Value {
 	case "hlfir.declare", "fir.declare", "hlfir.designate", "hlfir.parent_comp", "hlfir.copy_in", "fir.convert",
 		"fir.volatile_cast", "fir.embox", "fir.rebox", "fir.rebox_assumed_rank", "fir.box_addr", "fir.coordinate_of",
 		"fir.array_coor", "fir.emboxchar", "fir.unboxchar", "llvm.getelementptr":
+	case "arith.select", "fir.if":
+		return forwarded(v)
 	case "fir.load":
 		if !fir.IsMemory(v.Type) {
 			return nil
@@ -31,6 +33,21 @@ func Base(v *mlir.Value) *mlir.Value {
 		return base
 	}
 	return nil
+}
+
+// forwarded is x, for a v that is "x if it is present, else absent", or nil.
+func forwarded(v *mlir.Value) *mlir.Value {
+	if !isAddress(v.Type) {
+		return nil
+	}
+	arms := v.Def.Operands[1:]
+	if v.DefinedBy("fir.if") {
+		arms = mlir.Values(v.Def.Regions[0].Blocks[0].Last.Operands[v.Index], v.Def.Regions[1].Blocks[0].Last.Operands[v.Index])
+	}
+	if !arms[1].DefinedBy("fir.absent") {
+		return nil
+	}
+	return arms[0]
 }
 
 func isAddress(t mlir.Type) bool { return fir.IsMemory(t) || t == fir.Ptr }

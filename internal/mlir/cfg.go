@@ -44,6 +44,12 @@ func (r *Region) EraseBlocks(dead func(*Block) bool) {
 	})
 }
 
+// EraseUnreachable removes the blocks that control cannot reach.
+func (r *Region) EraseUnreachable() {
+	live := Reachable(r.Blocks[0], nil)
+	r.EraseBlocks(func(block *Block) bool { return !slices.Contains(live, block) })
+}
+
 // dominatorTree maps each block to those that it dominates immediately. Anything dominates a block that
 // cannot be reached, so such a block hangs from the one before it.
 func (r *Region) dominatorTree() map[*Block][]*Block {

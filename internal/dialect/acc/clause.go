@@ -97,34 +97,6 @@ func Range(b fir.Builder, bounds *mlir.Value) (first, last *mlir.Value) {
 	return first, b.Sub(b.Add(first, b.Convert(bounds.Def.Segment(2)[0], fir.Index)), b.Index(1))
 }
 
-// Operator is a reduction's operator.
-type Operator string
-
-// The reduction operators, as MLIR spells them.
-const (
-	Add  Operator = "add"
-	Mul  Operator = "mul"
-	Max  Operator = "max"
-	Min  Operator = "min"
-	IAnd Operator = "iand"
-	IOr  Operator = "ior"
-	IEor Operator = "xor"
-	And  Operator = "land"
-	Or   Operator = "lor"
-	Eqv  Operator = "eqv"
-	Neqv Operator = "neqv"
-)
-
-var operatorSpellings = map[Operator]string{Add: "+", Mul: "*", IEor: "ieor", And: ".and.", Or: ".or.", Eqv: ".eqv.", Neqv: ".neqv."}
-
-// Spelling is the operator as users write it.
-func (o Operator) Spelling() string {
-	if spelling, ok := operatorSpellings[o]; ok {
-		return spelling
-	}
-	return string(o)
-}
-
 // Operator is a reduction's operator, once acc-recipes has read it from the recipe.
 func (c Clause) Operator() Operator { return Operator(c.Attr("accord.operator").Text()) }
 
@@ -148,6 +120,23 @@ func AddImplicit(op *mlir.Op, name, kind string, v fir.Variable) Clause {
 		mlir.Named("name", mlir.StringAttr(v.Name())), mlir.Named("varType", mlir.Attr(varType)))
 	AddOperand(op, groupOf(clause), clause.Result())
 	return Clause{clause}
+}
+
+// AddExit ends the clause behind its construct, with an acc.copyout or an acc.delete.
+func (c Clause) AddExit(construct *mlir.Op, name string) {
+	groups, attrs := [][]*mlir.Value{c.Results, nil, nil}, []string{"dataClause", "implicit", "name"}
+	if name == "acc.copyout" {
+		groups, attrs = slices.Insert(groups, 1, c.Operands[:1]), append(attrs, "varType")
+	}
+	operands, segments := mlir.Segments(groups...)
+	last := construct
+	for last.Next.Is(Exits...) {
+		last = last.Next
+	}
+	exit := mlir.After(last).Op(name, operands, nil, segments)
+	for _, attr := range attrs {
+		exit.SetAttr(attr, c.Attr(attr))
+	}
 }
 
 // AddPrivate makes v private to a loop or construct.

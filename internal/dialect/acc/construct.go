@@ -114,6 +114,38 @@ func AddOperand(op *mlir.Op, group Group, v *mlir.Value) {
 	SetOperands(op, group, append(Operands(op, group), v)...)
 }
 
+// groupAttributes names the attributes that belong to a group: mostly its clause without an argument.
+var groupAttributes = map[Group][]string{Self: {"selfAttr"}, Async: {"asyncOnly"}, Wait: {"waitOnly", "accord.wait_device"}, Data: {"defaultAttr"}}
+
+// CopyClauses gives a directive some of another's clauses.
+func CopyClauses(to, from *mlir.Op, groups ...Group) {
+	for _, group := range groups {
+		SetOperands(to, group, Operands(from, group)...)
+		for _, name := range groupAttributes[group] {
+			if from.Has(name) {
+				to.SetAttr(name, from.Attr(name))
+			}
+		}
+	}
+}
+
+// NewData makes an empty data construct that acts when a compute construct runs on the device, and in its queue.
+func NewData(b fir.Builder, compute *mlir.Op) *mlir.Op {
+	condition := Operand(compute, If)
+	if self := Operand(compute, Self); compute.Has("selfAttr") {
+		condition = b.Int(0, fir.I1)
+	} else if self != nil && condition != nil {
+		condition = b.Select(self, b.Int(0, fir.I1), condition)
+	} else if self != nil {
+		condition = b.Compare(fir.EQ, self, b.Int(0, fir.I1))
+	}
+	data := New(b.Builder, "acc.data")
+	mlir.AtEnd(data.Regions[0].AddBlock(), b.Loc).Op("acc.terminator", nil, nil)
+	SetOperands(data, If, fir.Optional(condition)...)
+	CopyClauses(data, compute, Async)
+	return data
+}
+
 // Spelling is the directive as users write it: `enter data`.
 func Spelling(op *mlir.Op) string {
 	return strings.NewReplacer("acc.", "", "_data", " data", ".", " ", "host_data", "host_data").Replace(op.Name)
@@ -139,6 +171,8 @@ const (
 	FromCUDA = "accord.cuda"
 	// Remapped marks an assignment to a declared allocatable, after which its new storage is mapped.
 	Remapped = "accord.remapped"
+	// OneGang marks an acc.parallel with `num_gangs(1)`, whose reductions need not wait for the region's end.
+	OneGang = "accord.one_gang"
 )
 
 // Dissolve replaces a construct with its body.

@@ -344,3 +344,14 @@ func (b Builder) Inline(region *mlir.Region, args ...*mlir.Value) {
 		b.Insert(op)
 	}
 }
+
+// IsNotNull tests an address.
+func (b Builder) IsNotNull(address *mlir.Value) *mlir.Value {
+	return b.Compare(NE, b.Convert(address, I64), b.Int(0, I64))
+}
+
+// OrNull is the value of type t that then builds if the condition holds, and else all zero bits.
+func (b Builder) OrNull(condition *mlir.Value, t mlir.Type, then func(Builder) *mlir.Value) *mlir.Value {
+	return b.If(condition, func(b Builder) []*mlir.Value { return mlir.Values(then(b)) },
+		func(b Builder) []*mlir.Value { return mlir.Values(b.Zero(t)) })[0]
+}

@@ -65,6 +65,9 @@ func IsBox(t mlir.Type) bool { return is(t, "!fir.box<", "!fir.class<") }
 // IsHolder reports whether t is the address of a descriptor, as an allocatable or a pointer is.
 func IsHolder(t mlir.Type) bool { return IsRef(t) && IsBox(Inner(t)) }
 
+// HasDescriptor reports whether t is a descriptor or the address of one.
+func HasDescriptor(t mlir.Type) bool { return IsBox(t) || IsHolder(t) }
+
 // IsMemory reports whether a value of type t leads to storage.
 func IsMemory(t mlir.Type) bool { return IsRef(t) || IsBox(t) || is(t, "!fir.boxchar<", "memref<") }
 
@@ -282,4 +285,9 @@ func withVolatile(t mlir.Type, volatile bool) mlir.Type {
 		plain += ", volatile"
 	}
 	return mlir.Type(plain + ">")
+}
+
+// IsPlain reports whether a type is made of numbers, logicals and characters alone, with no descriptor.
+func IsPlain(t mlir.Type) bool {
+	return !IsBox(t) && !slices.ContainsFunc(Members(Element(t)), func(member Member) bool { return !IsPlain(member.Type) })
 }

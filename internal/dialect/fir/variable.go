@@ -178,11 +178,23 @@ func (v Variable) Descriptor(b Builder) *mlir.Value {
 	return b.Embox(v.Raw(), shape, v.Lengths()...)
 }
 
+// Address is the untyped address of the variable's data, or null if it is absent or has none.
+func (v Variable) Address(b Builder) *mlir.Value {
+	if !HasDescriptor(v.Raw().Type) {
+		return b.Convert(v.Raw(), Ptr)
+	}
+	address := func(b Builder) *mlir.Value { return b.BoxAddress(v.Descriptor(b)) }
+	if v.Is("optional") {
+		return b.OrNull(b.IsPresent(v.Raw()), Ptr, address)
+	}
+	return address(b)
+}
+
 // Rebase is the variable in the form of Raw, with its data at another address. Where that form has a
 // descriptor, patch may change more of the copy's words.
 func (v Variable) Rebase(b Builder, address *mlir.Value, patch func(descriptor *mlir.Value)) *mlir.Value {
 	raw := v.Raw()
-	if !IsBox(raw.Type) && !IsHolder(raw.Type) {
+	if !HasDescriptor(raw.Type) {
 		return b.Convert(address, raw.Type)
 	}
 	box := raw

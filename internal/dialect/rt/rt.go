@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -183,4 +184,11 @@ func Constructor(c *pass.Context) fir.Builder {
 	full := value.Op("llvm.insertvalue", mlir.Values(empty, addressOf(value, "@accord_start_slot")), []mlir.Type{list}, mlir.Named("position", "array<i64: 0>"))
 	value.Op("llvm.return", full.Results, nil)
 	return fir.Before(fir.AtEnd(function.Body(), nil).Return())
+}
+
+// IsPresent asks whether the byte at an address has a copy on the current device, and gives an I32.
+func IsPresent(b fir.Builder, address *mlir.Value) *mlir.Value {
+	call := b.Call("acc_is_present", []mlir.Type{fir.I32}, b.Convert(address, fir.Ptr), b.Int(1, fir.I64))
+	call.SetAttr(analysis.ReadOnlyArguments, mlir.DenseAttr(fir.I64, 0))
+	return call.Result()
 }

@@ -106,7 +106,7 @@ func clobbers(op, load *mlir.Op) bool {
 	loaded, descriptor := storageOf(address), fir.IsHolder(address.Type)
 	for inner := range op.All() {
 		accesses, opaque := analysis.Effects(inner)
-		if opaque && !descriptor && loaded.shared() && (isUserCall(inner) || inner.Is("fir.call") && fir.Callee(inner) == "") {
+		if opaque && !descriptor && loaded.shared() && analysis.IsUserCall(inner) {
 			return true
 		}
 		for _, access := range accesses {

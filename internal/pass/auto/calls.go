@@ -61,7 +61,7 @@ func (c *callees) include(s *summary, op *mlir.Op) {
 			s.reads[global] = true
 		}
 		s.readsTargets, s.readsAny = s.readsTargets || callee.readsTargets, s.readsAny || callee.readsAny
-	} else if isUserCall(op) {
+	} else if analysis.IsUserCall(op) {
 		s.readsAny = true
 	}
 	for _, access := range accesses {
@@ -79,10 +79,6 @@ func (c *callees) include(s *summary, op *mlir.Op) {
 			s.opaque = true
 		}
 	}
-}
-
-func isUserCall(op *mlir.Op) bool {
-	return op.Is("fir.dispatch") || op.Is("fir.call") && (op.Has("procedure_attrs") || strings.HasPrefix(fir.Callee(op), "_Q"))
 }
 
 // effects is analysis.Effects, made sharper for the procedures of this file.
@@ -104,7 +100,7 @@ func (c *callees) effects(op *mlir.Op) (accesses []analysis.Access, opaque bool)
 // mayRead reports whether a call may read the storage other than through its arguments.
 func (c *callees) mayRead(call *mlir.Op, place storage) bool {
 	global, callee := place.variable.Global(), c.of(call)
-	if !isUserCall(call) {
+	if !analysis.IsUserCall(call) {
 		return false
 	}
 	if callee != nil && callee.opaque && place.shared() {

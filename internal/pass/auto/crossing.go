@@ -97,8 +97,6 @@ func (s *splitter) spill(v *mlir.Value) fir.Variable {
 	return s.spills[v]
 }
 
-const isPresent = "acc_is_present"
-
 // hostValue is v for the host's use. The device's copy of a variable counts, so the host fetches v unless it
 // reads only variables that the construct leaves alone and that turn out not to be present.
 func (s *splitter) hostValue(b fir.Builder, v *mlir.Value) *mlir.Value {
@@ -124,10 +122,7 @@ func (s *splitter) hostValue(b fir.Builder, v *mlir.Value) *mlir.Value {
 	default:
 		present, zero := b.Int(0, fir.I32), b.Int(0, fir.I32)
 		for _, address := range probes {
-			address = b.Convert(recompute(b, address, mlir.ValueMap{}), fir.Ptr)
-			probe := b.CallValue(isPresent, fir.I32, address, b.Int(1, fir.I64))
-			probe.Def.SetAttr(analysis.ReadOnlyArguments, mlir.DenseAttr(fir.I64, 0))
-			present = b.Binary("arith.ori", present, probe)
+			present = b.Binary("arith.ori", present, rt.IsPresent(b, recompute(b, address, mlir.ValueMap{})))
 		}
 		s.onHost[v] = b.If(b.Compare(fir.NE, present, zero),
 			func(b fir.Builder) []*mlir.Value { return mlir.Values(s.fetch(b, v)) },

@@ -96,7 +96,7 @@ func address(b fir.Builder, array *mlir.Value, indices []*mlir.Value) *mlir.Valu
 // isSimple reports whether an element of v is all in its address: its type has no length and is known.
 func isSimple(v *mlir.Value) bool {
 	element := fir.Element(v.Type)
-	return (fir.IsTrivial(element) || fir.IsRecord(element) && isPlain(element)) && !fir.IsPolymorphic(v.Type) && !fir.IsVolatile(v.Type)
+	return (fir.IsTrivial(element) || fir.IsRecord(element) && fir.IsPlain(element)) && !fir.IsPolymorphic(v.Type) && !fir.IsVolatile(v.Type)
 }
 
 // element computes one element of a variable or expression, of which a scalar is every element. The result
@@ -197,7 +197,7 @@ func productElement(b fir.Builder, op *mlir.Op, indices []*mlir.Value) *mlir.Val
 	total, rows := f.start(b), fir.Rank(left.Type)-1
 	b.Loop(b.Index(1), all[0], b.Index(1), func(b fir.Builder, k *mlir.Value) {
 		x, y := element(b, left, append(slices.Clone(indices[:rows]), k)), element(b, right, append(mlir.Values(k), indices[rows:]...))
-		b.Store(combine(b, acc.Add, b.Load(total.Value), combine(b, acc.Mul, promote(b, x, t), promote(b, y, t))), total.Value)
+		b.Store(acc.Add.Combine(b, b.Load(total.Value), acc.Mul.Combine(b, promote(b, x, t), promote(b, y, t))), total.Value)
 	})
 	return b.Load(total.Value)
 }
@@ -225,7 +225,7 @@ func foldOf(op *mlir.Op) (fold, bool) {
 		}
 	}
 	ok := fir.IsTrivial(f.t) && isSimple(f.array) && !(f.other != nil && fir.IsLogical(f.t))
-	if fir.IsReal(f.t) && f.t != fir.F32 && f.t != fir.F64 || fir.IsInteger(f.t) && fir.Bits(f.t) > 64 {
+	if fir.IsReal(f.t) && f.t != fir.F32 && f.t != fir.F64 {
 		ok = ok && f.operator != acc.Max && f.operator != acc.Min
 	}
 	if f.mask != nil && (fir.VariableOf(f.mask).Is("optional") || f.mask.DefinedBy("arith.select", "fir.if", "fir.absent")) {
@@ -245,18 +245,10 @@ func (f fold) start(b fir.Builder) fir.Variable {
 	return total
 }
 
+// identity is the operator's, but that MAXVAL and MINVAL start from HUGE and not from infinity.
 func (f fold) identity(b fir.Builder) *mlir.Value {
-	switch {
-	case f.operator == acc.Add || f.operator == acc.Or:
-		return promote(b, b.Int(0, fir.I32), f.t)
-	case f.operator == acc.Mul || f.operator == acc.And:
-		return promote(b, b.Int(1, fir.I32), f.t)
-	case fir.IsInteger(f.t):
-		huge := int64(math.MaxInt64 >> (64 - fir.Bits(f.t)))
-		if f.operator == acc.Max {
-			huge = -huge - 1
-		}
-		return b.Int(huge, f.t)
+	if !fir.IsReal(f.t) || f.operator != acc.Max && f.operator != acc.Min {
+		return f.operator.Identity(b, f.t)
 	}
 	huge := math.MaxFloat64
 	if f.t != fir.F64 {
@@ -279,9 +271,9 @@ func (f fold) add(b fir.Builder, total fir.Variable, indices []*mlir.Value) {
 			if fir.IsComplex(f.t) {
 				x = b.Value("complex.conj", f.t, mlir.Values(x))
 			}
-			x = combine(b, acc.Mul, x, promote(b, element(b, f.other, indices), f.t))
+			x = acc.Mul.Combine(b, x, promote(b, element(b, f.other, indices), f.t))
 		}
-		b.Store(combine(b, f.operator, b.Load(total.Value), x), total.Value)
+		b.Store(f.operator.Combine(b, b.Load(total.Value), x), total.Value)
 	}
 	if f.mask == nil {
 		add(b)
@@ -296,23 +288,4 @@ func promote(b fir.Builder, x *mlir.Value, t mlir.Type) *mlir.Value {
 		return b.Convert(x, t)
 	}
 	return b.Value("fir.insert_value", t, mlir.Values(b.Zero(t), b.Convert(x, fir.Inner(t))), mlir.Named("coor", "[0 : index]"))
-}
-
-// combine is total with x, in a form that analysis.Reduction knows.
-func combine(b fir.Builder, operator acc.Operator, total, x *mlir.Value) *mlir.Value {
-	contract := mlir.Named("fastmath", "#arith.fastmath<contract>")
-	switch t := x.Type; {
-	case fir.IsLogical(t):
-		name := map[acc.Operator]string{acc.And: "arith.andi", acc.Or: "arith.ori"}[operator]
-		return b.Convert(b.Binary(name, b.Convert(total, fir.I1), b.Convert(x, fir.I1)), t)
-	case fir.IsInteger(t):
-		return b.Binary(map[acc.Operator]string{acc.Add: "arith.addi", acc.Mul: "arith.muli", acc.Max: "arith.maxsi", acc.Min: "arith.minsi"}[operator], total, x)
-	case fir.IsComplex(t):
-		return b.Value("fir."+string(operator)+"c", t, mlir.Values(total, x), contract)
-	case operator == acc.Add || operator == acc.Mul:
-		return b.Value("arith."+string(operator)+"f", t, mlir.Values(total, x), contract)
-	}
-	const greater, less = 2, 4 // arith.cmpf's ordered predicates, by which a NaN is passed over
-	predicate := map[acc.Operator]int64{acc.Max: greater, acc.Min: less}[operator]
-	return b.Select(b.Value("arith.cmpf", fir.I1, mlir.Values(x, total), mlir.Named("predicate", mlir.IntAttr(predicate, fir.I64))), x, total)
 }

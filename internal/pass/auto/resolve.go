@@ -210,17 +210,10 @@ func (r resolver) neededAfter(v fir.Variable, loop acc.Loop) bool {
 			return analysis.LiveAfter(v, loop.Op, op)
 		}
 	}
-	if isDoIndex(v, loop) { // it is private to the construct
+	if analysis.IsDoIndex(v, loop.Op) { // it is private to the construct
 		return analysis.LiveAfter(v, loop.Op, scopeOf(loop.Op)) || r.isLocal(v) && analysis.LiveAfter(v, loop.Op, loop.Enclosing("func.func"))
 	}
 	return !r.isLocal(v) || analysis.LiveAfter(v, loop.Op, loop.Enclosing("func.func"))
-}
-
-func isDoIndex(v fir.Variable, loop acc.Loop) bool {
-	return slices.ContainsFunc(loop.Collect("fir.do_loop"), func(inner *mlir.Op) bool {
-		store := indexStore(inner)
-		return store != nil && fir.VariableOf(store.Operands[1]) == v
-	})
 }
 
 // isLocal reports whether only the statements of this procedure can see the variable's value, and only in

@@ -12,7 +12,7 @@ import (
 // isScratch reports whether an array or structure is a work space: each iteration sets whatever it reads of
 // it, and so does all other code of the procedure, which therefore needs nothing that the loop leaves there.
 func (r resolver) isScratch(b *body, v fir.Variable) bool {
-	if !r.isLocal(v) || fir.IsRecord(fir.Element(v.Type)) && !isPlain(fir.Element(v.Type)) || !isWorkArray(b, v) || !b.setsBeforeReading(v) {
+	if !r.isLocal(v) || fir.IsRecord(fir.Element(v.Type)) && !fir.IsPlain(fir.Element(v.Type)) || !isWorkArray(b, v) || !b.setsBeforeReading(v) {
 		return false
 	}
 	checked := map[*mlir.Op]bool{}
@@ -32,11 +32,6 @@ func (r resolver) isScratch(b *body, v fir.Variable) bool {
 		}
 	}
 	return true
-}
-
-// isPlain reports whether a type is made of numbers, logicals and characters alone, with no descriptor.
-func isPlain(t mlir.Type) bool {
-	return !fir.IsBox(t) && !slices.ContainsFunc(fir.Members(fir.Element(t)), func(member fir.Member) bool { return !isPlain(member.Type) })
 }
 
 // isWorkArray reports whether the loop writes some part of v that does not depend on the iteration.

@@ -319,33 +319,18 @@ func (s *splitter) parallelPiece(loop acc.Loop) {
 func (s *splitter) newPiece(b mlir.Builder, name string) *mlir.Op {
 	piece := acc.New(b, name)
 	mlir.AtEnd(piece.Regions[0].AddBlock(), b.Loc).Op("acc.yield", nil, nil)
-	s.inherit(piece, acc.If, acc.Self, acc.Async)
+	acc.CopyClauses(piece, s.kernels, acc.If, acc.Self, acc.Async)
 	if name == "acc.parallel" {
-		s.inherit(piece, acc.NumGangs, acc.NumWorkers, acc.VectorLength)
+		acc.CopyClauses(piece, s.kernels, acc.NumGangs, acc.NumWorkers, acc.VectorLength)
 	}
 	piece.SetAttr(acc.FromKernels, mlir.Unit)
 	return piece
 }
 
-var groupAttributes = map[acc.Group][]string{acc.Self: {"selfAttr"}, acc.Async: {"asyncOnly"},
-	acc.Wait: {"waitOnly", "accord.wait_device"}, acc.Data: {"defaultAttr"}}
-
-// inherit gives op some of the kernels construct's clauses.
-func (s *splitter) inherit(op *mlir.Op, groups ...acc.Group) {
-	for _, group := range groups {
-		acc.SetOperands(op, group, acc.Operands(s.kernels, group)...)
-		for _, name := range groupAttributes[group] {
-			if s.kernels.Has(name) {
-				op.SetAttr(name, s.kernels.Attr(name))
-			}
-		}
-	}
-}
-
 // makeWhole replaces the kernels construct by one kernel, which has all its clauses and the contents of from.
 func (s *splitter) makeWhole(from *mlir.Op, name string) *mlir.Op {
 	whole := s.newPiece(mlir.Before(s.kernels), name)
-	s.inherit(whole, acc.Wait, acc.Data, acc.Privates, acc.Firstprivates, acc.Reductions)
+	acc.CopyClauses(whole, s.kernels, acc.Wait, acc.Data, acc.Privates, acc.Firstprivates, acc.Reductions)
 	fir.Before(whole.Body().Last).Inline(from.Regions[0])
 	s.kernels.Erase()
 	return whole
@@ -376,28 +361,11 @@ func (s *splitter) finish() {
 			s.mapTemporary(free)
 		}
 	}
-	data := s.newData(fir.Before(s.kernels))
-	s.inherit(data, acc.Wait, acc.Data)
+	data := acc.NewData(fir.Before(s.kernels), s.kernels)
+	acc.CopyClauses(data, s.kernels, acc.Wait, acc.Data)
 	fir.Before(data.Body().Last).Inline(s.kernels.Regions[0])
 	s.kernels.Erase()
 	openacc.MapImplicitly(s.c, data)
-}
-
-// newData makes a data construct that acts when the kernels run on the device.
-func (s *splitter) newData(b fir.Builder) *mlir.Op {
-	condition := acc.Operand(s.kernels, acc.If)
-	if self := acc.Operand(s.kernels, acc.Self); s.kernels.Has("selfAttr") {
-		condition = b.Int(0, fir.I1)
-	} else if self != nil && condition != nil {
-		condition = b.Select(self, b.Int(0, fir.I1), condition)
-	} else if self != nil {
-		condition = b.Compare(fir.EQ, self, b.Int(0, fir.I1))
-	}
-	data := acc.New(b.Builder, "acc.data")
-	mlir.AtEnd(data.Regions[0].AddBlock(), b.Loc).Op("acc.terminator", nil, nil)
-	acc.SetOperands(data, acc.If, fir.Optional(condition)...)
-	s.inherit(data, acc.Async)
-	return data
 }
 
 // mapTemporary keeps an array of the compiler's own on the device until it is freed.
@@ -406,7 +374,7 @@ func (s *splitter) mapTemporary(free *mlir.Op) {
 	for !declare.Has(temporary) {
 		declare = declare.Prev
 	}
-	data := s.newData(fir.After(declare))
+	data := acc.NewData(fir.After(declare), s.kernels)
 	for data.Next != free {
 		data.Next.MoveBefore(data.Body().Last)
 	}
@@ -415,8 +383,5 @@ func (s *splitter) mapTemporary(free *mlir.Op) {
 
 // addCreate gives a variable of the compiler's own a place on the device.
 func addCreate(construct *mlir.Op, v fir.Variable) {
-	clause := acc.AddImplicit(construct, "acc.create", "create", v)
-	operands, segments := mlir.Segments(clause.Results, nil, nil)
-	mlir.After(construct).Op("acc.delete", operands, nil, segments, mlir.Named("dataClause", clause.Attr("dataClause")),
-		mlir.Named("implicit", "true"), mlir.Named("name", clause.Attr("name")))
+	acc.AddImplicit(construct, "acc.create", "create", v).AddExit(construct, "acc.delete")
 }

@@ -167,35 +167,24 @@ func (r region) resolve(op *mlir.Op) {
 			if address := r.deviceAddress(b, clause); address != nil {
 				inner.Replace(address)
 			} else {
-				inner.Replace(hostAddress(b, clause.Variable()))
+				inner.Replace(clause.Variable().Address(b))
 			}
 		}
 	}
-}
-
-func hostAddress(b fir.Builder, v fir.Variable) *mlir.Value {
-	if raw := v.Raw(); !fir.IsBox(raw.Type) && !fir.IsHolder(raw.Type) {
-		return b.Convert(raw, fir.Ptr)
-	}
-	return ifPresent(b, v, func(b fir.Builder) *mlir.Value { return b.BoxAddress(v.Descriptor(b)) },
-		func(b fir.Builder) *mlir.Value { return b.Zero(fir.Ptr) })
-}
-
-func ifPresent(b fir.Builder, v fir.Variable, present, absent func(fir.Builder) *mlir.Value) *mlir.Value {
-	if !v.Is("optional") {
-		return present(b)
-	}
-	return b.If(b.IsPresent(v.Raw()), func(b fir.Builder) []*mlir.Value { return mlir.Values(present(b)) },
-		func(b fir.Builder) []*mlir.Value { return mlir.Values(absent(b)) })[0]
 }
 
 // useDevice makes the body of host_data see each variable at its device address.
 func (r region) useDevice(b fir.Builder, op *mlir.Op) {
 	for _, clause := range r.clauses {
 		v := clause.Variable()
-		raw := ifPresent(b, v, func(b fir.Builder) *mlir.Value { return v.Rebase(b, r.deviceAddress(b, clause), nil) },
-			func(fir.Builder) *mlir.Value { return v.Raw() })
-		twin := v.Redeclare(b, raw, nil, nil)
+		rebased := func(b fir.Builder) []*mlir.Value { return mlir.Values(v.Rebase(b, r.deviceAddress(b, clause), nil)) }
+		var raw []*mlir.Value
+		if v.Is("optional") {
+			raw = b.If(b.IsPresent(v.Raw()), rebased, func(fir.Builder) []*mlir.Value { return mlir.Values(v.Raw()) })
+		} else {
+			raw = rebased(b)
+		}
+		twin := v.Redeclare(b, raw[0], nil, nil)
 		v.ReplaceIn(op, twin)
 		for _, part := range op.Collect("hlfir.designate") {
 			// flang addresses a member anew at each use.

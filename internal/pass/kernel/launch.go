@@ -178,7 +178,7 @@ type hostEvaluator struct {
 
 // evaluate returns nil for a value that the host cannot compute.
 func (h hostEvaluator) evaluate(v *mlir.Value) *mlir.Value {
-	if !analysis.Invariant(v, h.construct, h.mayLoad) || h.mayTrap(v) {
+	if !analysis.Invariant(v, h.construct, h.mayLoad) {
 		return nil
 	}
 	v = analysis.Recompute(h.Builder.Builder, v, h.construct, h.values)
@@ -216,23 +216,6 @@ func (h hostEvaluator) mayLoad(load *mlir.Op, place analysis.Place) bool {
 		}
 	}
 	return true
-}
-
-func (h hostEvaluator) mayTrap(v *mlir.Value) bool {
-	if !v.DefinedIn(h.construct) {
-		return false
-	}
-	if v.DefinedBy("arith.divsi", "arith.remsi") {
-		if _, constant := fir.Constant(v.Def.Operands[1]); !constant {
-			return true
-		}
-	}
-	for _, operand := range v.Def.Operands {
-		if h.mayTrap(operand) {
-			return true
-		}
-	}
-	return false
 }
 
 func (l launch) emit(c *pass.Context, b fir.Builder, region, body *mlir.Op, arguments []Argument) {

@@ -117,40 +117,21 @@ func (o *outliner) remark() {
 // clauses, and a clause for the initial value of each firstprivate aggregate.
 func (o *outliner) dataRegion() *mlir.Op {
 	construct, b := o.construct, fir.Before(o.construct)
-	condition := acc.Operand(construct, acc.If)
-	if self := acc.Operand(construct, acc.Self); self != nil || construct.Has("selfAttr") {
-		offload := b.Int(0, fir.I1)
-		if self != nil {
-			offload = b.Compare(fir.EQ, self, offload)
-		}
-		if condition != nil {
-			offload = b.Binary("arith.andi", condition, offload)
-		}
-		condition = offload
-	}
 	clauses := slices.Clone(acc.Operands(construct, acc.Data))
 	for _, clause := range acc.Clauses(construct, acc.Firstprivates) {
 		if !clause.Variable().IsScalar() {
 			clauses = append(clauses, b.Insert(clause.Clone(nil)).Result())
 		}
 	}
-	region := acc.New(b.Builder, "acc.data")
-	acc.SetOperands(region, acc.If, fir.Optional(condition)...)
+	region := acc.NewData(b, construct)
+	acc.CopyClauses(region, construct, acc.Wait)
 	acc.SetOperands(region, acc.Data, clauses...)
-	for _, group := range []acc.Group{acc.Async, acc.Wait} {
-		acc.SetOperands(region, group, acc.Operands(construct, group)...)
-	}
-	for _, attr := range []string{"asyncOnly", "waitOnly", "accord.wait_device"} {
-		if construct.Has(attr) {
-			region.SetAttr(attr, construct.Attr(attr))
-		}
-	}
 	data.SetConstruct(region, construct)
 	for _, group := range []acc.Group{acc.If, acc.Self, acc.Async, acc.Wait, acc.Data} {
 		acc.SetOperands(construct, group)
 	}
 	o.clauses = acc.Clauses(region, acc.Data)
-	o.host = fir.Before(fir.AtEnd(region.Regions[0].AddBlock(), region.Loc).Op("acc.terminator", nil, nil))
+	o.host = fir.Before(region.Body().Last)
 	return region
 }
 
@@ -250,25 +231,25 @@ func (o *outliner) passVariable(v fir.Variable) fir.Variable {
 // comes from that device address.
 func (o *outliner) passByValue(v fir.Variable, present *mlir.Value) fir.Variable {
 	t := fir.Inner(v.Type)
-	load := func(b fir.Builder) []*mlir.Value {
+	load := func(b fir.Builder) *mlir.Value {
 		value := b.Load(v.Value)
 		if present != nil {
 			value.Def.SetAttr(acc.Hint, mlir.Unit)
 		}
-		return mlir.Values(value)
+		return value
 	}
 	var value, given *mlir.Value
 	if v.Is("optional") {
 		given = o.host.IsPresent(v.Value)
-		value = o.host.If(given, load, func(b fir.Builder) []*mlir.Value { return mlir.Values(b.Zero(t)) })[0]
+		value = o.host.OrNull(given, t, load)
 	} else {
-		value = load(o.host)[0]
+		value = load(o.host)
 	}
 	value = o.parameter(Argument{Value: value})
 	b := o.inner
 	if present != nil {
 		address := o.parameter(Argument{Value: present})
-		value = b.If(b.Compare(fir.NE, b.Convert(address, fir.I64), b.Int(0, fir.I64)),
+		value = b.If(b.IsNotNull(address),
 			func(b fir.Builder) []*mlir.Value { return mlir.Values(b.Load(b.Convert(address, fir.Ref(t)))) },
 			func(fir.Builder) []*mlir.Value { return mlir.Values(value) })[0]
 	}
@@ -286,11 +267,10 @@ func (o *outliner) mayAlias(v fir.Variable) bool {
 	if root.Is("target", "pointer", "volatile", "cray_pointee") || strings.HasPrefix(string(root.Raw().Type), "!fir.ptr<") {
 		return true
 	}
-	// A routine reaches a declared module variable by its own name.
-	if global := o.symbols[root.Global()]; global != nil && (global.Has("acc.declare") || analysis.IsDeviceData(root.Value, o.symbols)) &&
-		slices.ContainsFunc(o.construct.Collect("fir.call", "fir.dispatch"), func(call *mlir.Op) bool {
-			return fir.Callee(call) == "" || strings.HasPrefix(fir.Callee(call), "_Q")
-		}) {
+	// A routine reaches a global by its own name: any on the CPU, and a declared one on a device.
+	if global := o.symbols[root.Global()]; global != nil &&
+		(!o.c.Options.SIMT() || global.Has("acc.declare") || analysis.IsDeviceData(root.Value, o.symbols)) &&
+		slices.ContainsFunc(o.construct.Collect("fir.call", "fir.dispatch"), analysis.IsUserCall) {
 		return true
 	}
 	place := analysis.PlaceOf(v.Value, nil)

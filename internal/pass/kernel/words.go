@@ -24,8 +24,6 @@ type Argument struct {
 	Optional bool
 }
 
-func isDescriptor(t mlir.Type) bool { return fir.IsBox(t) || fir.IsHolder(t) }
-
 func descriptorOf(t mlir.Type) mlir.Type {
 	if fir.IsHolder(t) {
 		return fir.Inner(t)
@@ -37,13 +35,13 @@ func descriptorOf(t mlir.Type) mlir.Type {
 func wordTypes(t mlir.Type) []mlir.Type {
 	var words []mlir.Type
 	switch {
-	case isDescriptor(t) && !fir.IsAssumedRank(t):
+	case fir.HasDescriptor(t) && !fir.IsAssumedRank(t):
 		for i := range fir.DescriptorWords(t) {
 			if words = append(words, fir.I64); i == 0 || i == typeWord(t) {
 				words[i] = fir.Ptr
 			}
 		}
-	case fir.IsRef(t) && !isDescriptor(t) || t == fir.Ptr:
+	case fir.IsRef(t) && !fir.HasDescriptor(t) || t == fir.Ptr:
 		words = append(words, fir.Ptr)
 	case fir.IsTrivial(t) || fir.IsRecord(t) || fir.IsCharacter(t):
 		for range (fir.Bytes(t) + 7) / 8 {
@@ -83,10 +81,10 @@ func Pack(b fir.Builder, arguments []Argument, region *mlir.Value) (words *mlir.
 	at := 1
 	for _, argument := range arguments {
 		switch v := argument.Value; {
-		case isDescriptor(v.Type) && argument.Optional:
+		case fir.HasDescriptor(v.Type) && argument.Optional:
 			b.ZeroBytes(wordAddress(b, words, at), b.Index(8*int64(fir.DescriptorWords(v.Type))))
 			b.When(b.IsPresent(v), func(b fir.Builder) { packDescriptor(b, argument, wordAddress(b, words, at), region) })
-		case isDescriptor(v.Type):
+		case fir.HasDescriptor(v.Type):
 			packDescriptor(b, argument, wordAddress(b, words, at), region)
 		case argument.Address != nil:
 			b.StoreWord(argument.Address, words, at)
@@ -122,12 +120,12 @@ func unpack(b fir.Builder, body *mlir.Op, words []*mlir.Value, unitStride bool) 
 		t := parameter.Type
 		own := words[:len(wordTypes(t))]
 		words = words[len(own):]
-		if !isDescriptor(t) && fitsWord(t) {
+		if !fir.HasDescriptor(t) && fitsWord(t) {
 			arguments = append(arguments, b.Convert(own[0], t))
 			continue
 		}
 		v := b.Temporary(descriptorOf(t))
-		if isDescriptor(t) {
+		if fir.HasDescriptor(t) {
 			for j, word := range own {
 				b.StoreWord(word, v, j)
 			}
@@ -142,7 +140,7 @@ func unpack(b fir.Builder, body *mlir.Op, words []*mlir.Value, unitStride bool) 
 		} else {
 			v = b.Load(v)
 		}
-		if isDescriptor(t) && hasArgumentAttr(body, i, "fir.optional") {
+		if fir.HasDescriptor(t) && hasArgumentAttr(body, i, "fir.optional") {
 			v = b.Select(b.Compare(fir.NE, own[headerWord], b.Int(0, fir.I64)), v, b.Absent(t))
 		}
 		arguments = append(arguments, v)

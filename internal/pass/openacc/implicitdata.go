@@ -16,7 +16,7 @@ import (
 //  2. What an enclosing clause or a declare directive names gets present, or its no_create or deviceptr.
 //  3. A reduction variable gets copy, as does a scalar that an atomic construct updates.
 //  4. Another scalar gets copy in kernels, and firstprivate elsewhere.
-//  5. An aggregate gets present under default(present), and copy otherwise.
+//  5. An aggregate gets present under default(present), and copy otherwise, with the members that it uses.
 func ImplicitData(c *pass.Context) {
 	m := mapper{c, c.Host.Symbols()}
 	for _, construct := range c.Host.Op.Collect(acc.Computes...) {
@@ -53,7 +53,12 @@ func (m mapper) mapAll(construct, target *mlir.Op) {
 		kind := m.decide(construct, v)
 		byValue := v.IsScalar() && kind == "copy" && !analysis.WrittenIn(v, construct)
 		if target == construct || !byValue && (kind == "copy" || kind == "copyin" || kind == "present") {
-			m.add(target, v, kind, byValue)
+			if clause := m.add(target, v, kind, v.Name()); byValue {
+				clause.SetAttr(ByValueUnlessPresent, mlir.Unit)
+			}
+			if kind == "copy" && fir.IsRecord(fir.Element(v.Type)) && m.c.Options.SIMT() && !m.c.Options.Managed {
+				m.mapMembers(target, v)
+			}
 		}
 	}
 	// Parents come ahead of the members that clauses name.
@@ -67,14 +72,24 @@ func covered(construct *mlir.Op, v fir.Variable) bool {
 	})
 }
 
-// usedVariables lists the variables whose data the region may touch. An inquiry about bounds does not.
+
+// usedVariables lists the variables whose data the region may touch.
 func usedVariables(construct *mlir.Op) []fir.Variable {
 	var used []fir.Variable
 	for _, clause := range acc.Clauses(construct, acc.Reductions) {
 		used = append(used, clause.Variable())
 	}
-	var touches func(v fir.Variable, value *mlir.Value) bool
-	touches = func(v fir.Variable, value *mlir.Value) bool {
+	for _, v := range analysis.Captured(construct) {
+		if !acc.IsClause(v.Def) && !slices.Contains(used, v) && touches(construct, v, v.Values()...) {
+			used = append(used, v)
+		}
+	}
+	return used
+}
+
+// touches reports whether the region may reach v's data through one of the values. An inquiry about bounds does not.
+func touches(construct *mlir.Op, v fir.Variable, values ...*mlir.Value) bool {
+	return slices.ContainsFunc(values, func(value *mlir.Value) bool {
 		return slices.ContainsFunc(value.Uses(), func(use mlir.Use) bool {
 			switch op := use.Op; {
 			case !construct.Contains(op) || analysis.Shadowed(v, op, construct):
@@ -86,17 +101,11 @@ func usedVariables(construct *mlir.Op) []fir.Variable {
 			case op.Is("fir.box_dims", "fir.box_elesize", "fir.is_present", "acc.loop"):
 				return false
 			case len(op.Results) > 0 && analysis.Base(op.Result()) == value:
-				return slices.ContainsFunc(op.Results, func(result *mlir.Value) bool { return touches(v, result) })
+				return touches(construct, v, op.Results...)
 			}
 			return true
 		})
-	}
-	for _, v := range analysis.Captured(construct) {
-		if !acc.IsClause(v.Def) && !slices.Contains(used, v) && slices.ContainsFunc(v.Values(), func(value *mlir.Value) bool { return touches(v, value) }) {
-			used = append(used, v)
-		}
-	}
-	return used
+	})
 }
 
 func (m mapper) decide(construct *mlir.Op, v fir.Variable) string {
@@ -204,38 +213,18 @@ func isDeclared(v fir.Variable, symbols map[string]*mlir.Op) bool {
 var entryOps = map[string]string{"copy": "acc.copyin", "copyin": "acc.copyin", "present": "acc.present",
 	"no_create": "acc.nocreate", "deviceptr": "acc.deviceptr", "firstprivate": "acc.firstprivate"}
 
-func (m mapper) add(op *mlir.Op, v fir.Variable, kind string, byValue bool) {
+func (m mapper) add(op *mlir.Op, v fir.Variable, kind, name string) acc.Clause {
 	clause := acc.AddImplicit(op, entryOps[kind], kind, v)
+	clause.SetAttr("name", mlir.StringAttr(name))
 	switch kind {
 	case "firstprivate":
 		clause.SetAttr("recipe", m.copyRecipe(v.Type))
 	case "copy":
-		addExit(op, clause, "acc.copyout", clause.Operands[0])
+		clause.AddExit(op, "acc.copyout")
 	case "copyin", "present", "no_create":
-		addExit(op, clause, "acc.delete", nil)
+		clause.AddExit(op, "acc.delete")
 	}
-	if byValue {
-		clause.SetAttr(ByValueUnlessPresent, mlir.Unit)
-	}
-}
-
-func addExit(op *mlir.Op, clause acc.Clause, name string, variable *mlir.Value) {
-	groups := [][]*mlir.Value{clause.Results, nil, nil}
-	if variable != nil {
-		groups = slices.Insert(groups, 1, mlir.Values(variable))
-	}
-	operands, segments := mlir.Segments(groups...)
-	// Members are unmapped ahead of their parents.
-	last := op
-	for last.Next.Is(acc.Exits...) {
-		last = last.Next
-	}
-	exit := mlir.After(last).Op(name, operands, nil, segments)
-	for _, attr := range []string{"dataClause", "implicit", "name", "varType"} {
-		if variable != nil || attr != "varType" {
-			exit.SetAttr(attr, clause.Attr(attr))
-		}
-	}
+	return clause
 }
 
 // copyRecipe makes the recipe that MLIR demands of a firstprivate scalar.

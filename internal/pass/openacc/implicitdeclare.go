@@ -27,7 +27,7 @@ func ImplicitDeclare(c *pass.Context) {
 				if origin := analysis.Origin(v.Value); origin.Def != nil && analysis.IsConstant(v, d.symbols) {
 					d.declareAll(analysis.Refers(origin.Def, d.symbols))
 				}
-				if fir.IsBox(v.Raw().Type) || fir.IsHolder(v.Type) {
+				if fir.HasDescriptor(v.Raw().Type) {
 					d.declareType(v.Type)
 				}
 			}

@@ -47,6 +47,7 @@ func assignInside(c *pass.Context, scope *mlir.Op, free acc.Levels) {
 			assignInside(c, op, 0)
 		case op.Is(acc.Computes...):
 			assignInside(c, op, acc.AllLevels)
+			checkTotals(c, op)
 		case op.Is("acc.loop"):
 			loop := acc.Loop{Op: op}
 			assign(c, loop, free)
@@ -126,6 +127,30 @@ func writesGangState(loop acc.Loop) bool {
 		_, own := acc.Privatizer(loop.Op, clause.Variable())
 		return !own && analysis.WrittenIn(clause.Variable(), loop.Op)
 	})
+}
+
+// checkTotals warns where a region reads a reduction across its gangs, which is complete only when it ends.
+func checkTotals(c *pass.Context, construct *mlir.Op) {
+	if gangs := acc.Operands(construct, acc.NumGangs); len(gangs) == 1 {
+		if n, _ := fir.Constant(gangs[0]); n == 1 {
+			construct.SetAttr(acc.OneGang, mlir.Unit)
+			return
+		}
+	}
+	for _, loop := range acc.Loops(construct) {
+		for _, clause := range acc.Clauses(loop.Op, acc.Reductions) {
+			v := clause.Variable()
+			if loop.Levels()&acc.Gang == 0 || !v.IsScalar() || v.DefinedIn(construct) || analysis.Shadowed(v, loop.Op, construct.Parent()) {
+				continue
+			}
+			accesses := analysis.AccessesTo(v, construct)
+			if analysis.LiveAfter(v, loop.Op, construct) &&
+				slices.ContainsFunc(accesses, func(access analysis.Access) bool { return access.Read && !acc.IsClause(access.Op) }) {
+				c.Warnf(loop.Op, "'%s' is read later in this region, but its reduction across gangs ends only with the region", v.Name())
+				c.Note("end the parallel construct after this loop")
+			}
+		}
+	}
 }
 
 func remarkSchedule(c *pass.Context, loop acc.Loop) {

@@ -22,7 +22,7 @@ func EndLocals(c *pass.Context) {
 		return
 	}
 	for _, function := range fir.Functions(c.Host) {
-		if !fir.IsDefined(function) || function.Symbol() == "_QQmain" {
+		if function.Symbol() == "_QQmain" {
 			continue
 		}
 		var ended []fir.Variable

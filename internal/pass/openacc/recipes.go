@@ -4,7 +4,6 @@ package openacc
 
 import (
 	"accord/internal/dialect/acc"
-	"accord/internal/mlir"
 	"accord/internal/pass"
 )
 
@@ -18,11 +17,7 @@ func Recipes(c *pass.Context) {
 		}
 		op.RemoveAttr("recipe")
 	}
-	eraseAll(c.Host.Op.Collect("acc.private.recipe", "acc.firstprivate.recipe", "acc.reduction.recipe"))
-}
-
-func eraseAll(ops []*mlir.Op) {
-	for _, op := range ops {
+	for _, op := range c.Host.Op.Collect("acc.private.recipe", "acc.firstprivate.recipe", "acc.reduction.recipe") {
 		op.Erase()
 	}
 }

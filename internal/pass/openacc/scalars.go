@@ -27,9 +27,9 @@ func PrivateScalars(c *pass.Context) {
 			if _, named := acc.Privatizer(loop.Op, v); named || !v.Declared() || !v.IsScalar() && !fir.IsPointer(v.Type) || v.Is("optional") {
 				continue
 			}
-			if !v.IsScalar() {
-				privatizePointer(loop, v)
-			} else if analysis.WrittenIn(v, loop.Op) {
+			if !v.IsScalar() && analysis.AssociatedIn(v, loop.Op) {
+				acc.AddImplicit(loop.Op, "acc.firstprivate", "firstprivate", v)
+			} else if v.IsScalar() && analysis.WrittenIn(v, loop.Op) {
 				privatizeScalar(c, loop, scope, v, isShared(v, loop, scope, symbols))
 			}
 		}
@@ -67,12 +67,12 @@ func privatizeScalar(c *pass.Context, loop acc.Loop, scope *mlir.Op, v fir.Varia
 		acc.AddReduction(loop.Op, v, operator)
 		return
 	}
-	if shared && !isIndex(v, loop) && !(chosen && read && !analysis.ReadsIncoming(v, loop.Op)) {
+	if shared && !analysis.IsDoIndex(v, loop.Op) && !(chosen && read && !analysis.ReadsIncoming(v, loop.Op)) {
 		return
 	}
 	live := analysis.LiveAfter(v, loop.Op, scope)
 	switch {
-	case !read && (live || chosen) && !isIndex(v, loop):
+	case !read && (live || chosen) && !analysis.IsDoIndex(v, loop.Op):
 	case !analysis.ReadsIncoming(v, loop.Op):
 		if clause := acc.AddPrivate(loop.Op, v); live && analysis.AlwaysSets(v, loop.Op) {
 			clause.SetAttr(acc.LastValue, mlir.Unit)
@@ -83,22 +83,5 @@ func privatizeScalar(c *pass.Context, loop acc.Loop, scope *mlir.Op, v fir.Varia
 		c.Warnf(loop.Op, "'%s' is a reduction variable of an inner loop and has other uses in this one, whose iterations share it", v.Name())
 	default:
 		acc.AddImplicit(loop.Op, "acc.firstprivate", "firstprivate", v)
-	}
-}
-
-// isIndex reports whether v counts a DO loop inside loop, which makes it private whatever names it.
-func isIndex(v fir.Variable, loop acc.Loop) bool {
-	return slices.ContainsFunc(analysis.AccessesTo(v, loop.Op), func(access analysis.Access) bool {
-		return access.Op.Is("fir.store") && access.Op.Operands[0].Owner.Parent().Is("fir.do_loop")
-	})
-}
-
-// privatizePointer gives each thread its own descriptor for a pointer that the loop associates.
-func privatizePointer(loop acc.Loop, v fir.Variable) {
-	for _, access := range analysis.AccessesTo(v, loop.Op) {
-		if access.Op.Is("fir.store") && fir.VariableOf(access.Address) == v {
-			acc.AddImplicit(loop.Op, "acc.firstprivate", "firstprivate", v)
-			return
-		}
 	}
 }

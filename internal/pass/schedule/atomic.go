@@ -117,30 +117,30 @@ func modify(b fir.Builder, address *mlir.Value, change *mlir.Op) (old, updated *
 	}
 	if change.Is("acc.atomic.write") {
 		old = fromBits(b, instruction(0, toBits(b, b.Convert(change.Operands[1], t))), t)
-	} else if code, operand := matchInstruction(change); operand != nil {
-		old = instruction(code, analysis.Recompute(b.Builder, operand, change, mlir.ValueMap{}))
+	} else if name, operand := matchUpdate(change); instructions[name] != 0 {
+		old = instruction(instructions[name], analysis.Recompute(b.Builder, operand, change, mlir.ValueMap{}))
 	} else {
 		old = fromBits(b, swapUntilEqual(b, address, change), t)
 	}
 	return old, apply(b, change, old)
 }
 
-// matchInstruction recognizes `x = x OP e` where e does not depend on x.
-func matchInstruction(update *mlir.Op) (code int64, operand *mlir.Value) {
+// matchUpdate recognizes `x = x OP e` where e does not depend on x. It names the operation, such as "arith.addf",
+// or gives "". MAX and MIN count as one operation.
+func matchUpdate(update *mlir.Op) (name string, operand *mlir.Value) {
 	old, last := update.Body().Args[0], update.Body().Last.Operands[0].Def
 	if last == nil || !update.Contains(last) || last.Result().Type != old.Type {
-		return 0, nil
+		return "", nil
 	}
 	name, operands := last.Name, last.Operands
-	if extremum := analysis.Extremum(last); extremum != "" && fir.IsInteger(old.Type) {
-		name, operands = "arith."+string(extremum)+"si", operands[1:]
+	if extremum := analysis.Extremum(last); extremum != "" {
+		name, operands = extremum.Operation(old.Type), operands[1:]
 	}
-	code, known := instructions[name]
 	i := slices.Index(operands, old)
-	if !known || i < 0 || i == 1 && last.Is("arith.subi", "arith.subf") || !analysis.Invariant(operands[1-i], update, nil) {
-		return 0, nil
+	if len(operands) != 2 || i < 0 || i == 1 && last.Is("arith.subi", "arith.subf") || !analysis.Invariant(operands[1-i], update, nil) {
+		return "", nil
 	}
-	return code, operands[1-i]
+	return name, operands[1-i]
 }
 
 // swapUntilEqual returns the bits that the successful swap replaced.

@@ -66,7 +66,7 @@ func (s *scheduler) vectorizes(loop acc.Loop) bool {
 }
 
 func (s *scheduler) isDefined(symbol string) bool {
-	function := s.c.Host.Symbols()[symbol]
+	function := s.symbols[symbol]
 	return function != nil && fir.IsDefined(function)
 }
 
@@ -152,7 +152,7 @@ func relax(v *mlir.Value) {
 			op.SetAttr("fastmath", "#arith.fastmath<reassoc,nsz,contract>")
 			relax(op.Result())
 		case op.Block != nil && analysis.Extremum(op) != "":
-			extremum := fir.Before(op).Binary("arith."+string(analysis.Extremum(op))+"numf", op.Operands[1], op.Operands[2])
+			extremum := analysis.Extremum(op).Combine(fir.Before(op), op.Operands[1], op.Operands[2])
 			extremum.Def.SetAttr("fastmath", "#arith.fastmath<nnan,nsz>")
 			op.Replace(extremum)
 			relax(extremum)

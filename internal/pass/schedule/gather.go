@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"slices"
 	"strings"
 
 	"accord/internal/analysis"
@@ -19,11 +18,6 @@ const (
 	updatesPerElement = 4        // fewer do not pay for clearing and scanning it
 	innerLoopTrips    = 16       // a guess
 )
-
-var gatherOperators = map[string]acc.Operator{
-	"arith.addi": acc.Add, "arith.subi": acc.Add, "arith.addf": acc.Add, "arith.subf": acc.Add,
-	"arith.muli": acc.Mul, "arith.mulf": acc.Mul, "arith.andi": acc.IAnd, "arith.ori": acc.IOr, "arith.xori": acc.IEor,
-}
 
 // gathering is one gang's copy of `count` elements at `base`.
 type gathering struct {
@@ -49,25 +43,16 @@ func gatherAtomics(loop acc.Loop) (apply func(fir.Builder)) {
 	}
 }
 
-// updateOperator recognizes `x = x OP e` where e does not depend on x. It is "" for any other operation.
+// updateOperator is the operator with which the parts of such an update can be combined, or "".
 func updateOperator(update *mlir.Op) acc.Operator {
 	if !update.Is("acc.atomic.update") || update.Parent().Is("acc.atomic.capture") {
 		return ""
 	}
-	old, last := update.Body().Args[0], update.Body().Last.Operands[0].Def
-	if last == nil || !update.Contains(last) || last.Result().Type != old.Type ||
-		!fir.IsInteger(old.Type) && !fir.IsReal(old.Type) || fir.Bits(old.Type) > 64 {
+	if t := update.Body().Args[0].Type; !fir.IsInteger(t) && !fir.IsReal(t) || fir.Bits(t) > 64 {
 		return ""
 	}
-	operator, operands := gatherOperators[last.Name], last.Operands
-	if extremum := analysis.Extremum(last); extremum != "" {
-		operator, operands = extremum, operands[1:]
-	}
-	i := slices.Index(operands, old)
-	if operator == "" || i < 0 || i == 1 && last.Is("arith.subi", "arith.subf") || !analysis.Invariant(operands[1-i], update, nil) {
-		return ""
-	}
-	return operator
+	name, _ := matchUpdate(update)
+	return acc.OperatorOf(name)
 }
 
 // wholeOf is the array that an address is an element of, or else the address itself.
@@ -132,7 +117,7 @@ func newGathering(loop acc.Loop, update *mlir.Op) gathering {
 	g := gathering{operator: updateOperator(update), element: fir.Inner(update.Operands[0].Type)}
 	if fir.Rank(whole.Type) == 0 {
 		g.base, g.copy = whole, b.Alloca(g.element)
-		b.Store(identity(b, g.operator, g.element), g.copy)
+		b.Store(g.operator.Identity(b, g.element), g.copy)
 		return g
 	}
 	box := whole
@@ -151,7 +136,7 @@ func newGathering(loop acc.Loop, update *mlir.Op) gathering {
 	most := b.Binary("arith.minsi", b.Binary("arith.divui", updates, b.Index(updatesPerElement)), b.Index(gatherBytes/fir.Bytes(g.element)))
 	g.count = b.Select(b.Compare(fir.ULT, g.count, most), g.count, b.Index(0))
 	g.copy = b.Allocate(fir.Array(g.element, fir.Unknown), g.count)
-	b.Repeat(g.count, func(b fir.Builder, i *mlir.Value) { b.Store(identity(b, g.operator, g.element), g.at(b, g.copy, i)) })
+	b.Repeat(g.count, func(b fir.Builder, i *mlir.Value) { b.Store(g.operator.Identity(b, g.element), g.at(b, g.copy, i)) })
 	return g
 }
 
@@ -179,7 +164,7 @@ func (g gathering) redirect(update *mlir.Op) {
 func (g gathering) apply(b fir.Builder) {
 	one := func(b fir.Builder, target, copy *mlir.Value) {
 		part := b.Load(copy)
-		b.When(b.Compare(fir.NE, toBits(b, part), toBits(b, identity(b, g.operator, g.element))), func(b fir.Builder) {
+		b.When(b.Compare(fir.NE, toBits(b, part), toBits(b, g.operator.Identity(b, g.element))), func(b fir.Builder) {
 			combineAtomically(b, g.operator, target, part)
 		})
 	}

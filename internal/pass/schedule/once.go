@@ -55,8 +55,12 @@ func (o *once) summarize(op *mlir.Op) summary {
 			continue
 		}
 		accesses, opaque := analysis.Effects(inner)
-		s.acts = s.acts || opaque
+		// Even a pure procedure may read module variables, and write where its arguments' pointers lead.
+		s.acts, s.reads = s.acts || opaque, s.reads || analysis.IsUserCall(inner)
 		for _, access := range accesses {
+			if t := access.Address.Type; access.Passed && access.Write && (fir.IsHolder(t) || !fir.IsPlain(fir.Element(t))) {
+				s.acts = true
+			}
 			origin := analysis.Origin(access.Address)
 			switch kind := o.storage[origin]; {
 			case origin.DefinedIn(op) && origin.DefinedBy("fir.alloca") || origin.DefinedBy("hlfir.associate"):

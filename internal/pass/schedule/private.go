@@ -65,38 +65,31 @@ func (s *scheduler) privatize(b fir.Builder, op *mlir.Op) []private {
 
 func (p *private) make(s *scheduler, b fir.Builder, op *mlir.Op) {
 	v, raw := p.original, p.original.Raw()
-	hasDescriptor := fir.IsBox(raw.Type) || fir.IsHolder(raw.Type)
 	var storage *mlir.Value
 	switch {
-	case hasDescriptor && v.Is("optional") || fir.IsAssumedRank(raw.Type):
+	case fir.HasDescriptor(raw.Type) && v.Is("optional") || fir.IsAssumedRank(raw.Type):
 		s.c.Errorf(op, "an optional or assumed-rank variable with a descriptor cannot be private: '%s'", v.Name())
 		return
 	case v.IsScalar():
 		storage = b.Alloca(fir.Inner(v.Type))
 		if p.clause.Is("acc.reduction") {
-			b.Store(identity(b, p.clause.Operator(), fir.Inner(v.Type)), storage)
+			b.Store(p.clause.Operator().Identity(b, fir.Inner(v.Type)), storage)
 		} else if p.clause.Is("acc.firstprivate") {
 			b.Store(b.Load(v.Value), storage)
 		}
-	case fir.IsPointer(v.Type) && isAssociatedIn(v, op):
+	case fir.IsPointer(v.Type) && analysis.AssociatedIn(v, op):
 		storage = b.Alloca(fir.Inner(v.Type))
 		b.Store(b.Load(v.Value), storage)
 	default:
 		storage = p.makeAggregate(s, b)
 	}
 	if v.Is("optional") {
-		storage = b.Select(b.IsPresent(raw), b.Convert(storage, raw.Type), raw)
+		storage = b.Select(b.IsPresent(raw), b.Convert(storage, raw.Type), b.Absent(raw.Type))
 	}
 	p.copy = v.Redeclare(b, storage, nil, nil)
 	if s.c.Options.Check && p.clause.Is("acc.private") && !p.clause.Implicit() && p.copy.Declared() {
 		p.copy.Def.SetAttr(UnsetMark, mlir.Unit)
 	}
-}
-
-func isAssociatedIn(pointer fir.Variable, op *mlir.Op) bool {
-	return slices.ContainsFunc(analysis.AccessesTo(pointer, op), func(access analysis.Access) bool {
-		return access.Op.Is("fir.store") && fir.VariableOf(access.Address) == pointer
-	})
 }
 
 // makeAggregate gives the copy the variable's bounds, and storage for the section alone.
@@ -111,7 +104,7 @@ func (p *private) makeAggregate(s *scheduler, b fir.Builder) *mlir.Value {
 	zero, one := b.Index(0), b.Index(1)
 	exists := b.Int(1, fir.I1)
 	if fir.IsHolder(v.Type) || v.Is("optional") {
-		exists = b.Compare(fir.NE, b.Convert(p.from.base, fir.I64), b.Int(0, fir.I64))
+		exists = b.IsNotNull(p.from.base)
 	}
 	stride, single := size, len(p.clause.Bounds()) > 0
 	for dim := range fir.Rank(v.Type) {
@@ -162,7 +155,7 @@ func (p *private) initialize(b fir.Builder, size, start, bytes *mlir.Value) {
 	element := fir.Element(p.original.Type)
 	switch {
 	case p.clause.Is("acc.reduction"):
-		p.eachElement(b, func(b fir.Builder, _, to *mlir.Value) { b.Store(identity(b, p.clause.Operator(), element), to) })
+		p.eachElement(b, func(b fir.Builder, _, to *mlir.Value) { b.Store(p.clause.Operator().Identity(b, element), to) })
 	case p.clause.Is("acc.firstprivate") && len(p.first) == 0:
 		b.CopyBytes(p.to.base, p.from.base, bytes)
 	case p.clause.Is("acc.firstprivate"):

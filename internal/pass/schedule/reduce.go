@@ -38,7 +38,7 @@ func (s *scheduler) reduce(b fir.Builder, own private, group *mlir.Op, team rt.T
 	after := fir.After(group)
 	meeting := after.Scope(func(b fir.Builder) []*mlir.Value {
 		if group.Has(workersMark) { // every lane holds its worker's value
-			mine = b.Select(b.Compare(fir.EQ, rt.Query(b, "thread", 0), b.Index(0)), mine, identity(b, operator, mine.Type))
+			mine = b.Select(b.Compare(fir.EQ, rt.Query(b, "thread", 0), b.Index(0)), mine, operator.Identity(b, mine.Type))
 		}
 		_, all := collect(b, "accord_dev_reduce_", operator, mine, nil, func(address *mlir.Value) []*mlir.Value {
 			return mlir.Values(b.Int(int64(team), fir.I32), address)
@@ -57,7 +57,7 @@ func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, ac
 		s.c.Errorf(own.clause.Op, "the reduction variable '%s' must be of a numeric or logical type", own.clause.Text())
 		return
 	}
-	acrossGangs = acrossGangs && isShared(own.original.Value)
+	acrossGangs = acrossGangs && !s.oneGang && isShared(own.original.Value)
 	own.eachElement(b, func(b fir.Builder, target, copy *mlir.Value) {
 		part := value
 		if part == nil {
@@ -69,14 +69,14 @@ func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, ac
 			combineAtomically(b, operator, target, part)
 			return
 		}
-		b.Store(combine(b, operator, b.Load(target), part), target)
+		b.Store(operator.Combine(b, b.Load(target), part), target)
 	})
 }
 
 func combineAtomically(b fir.Builder, operator acc.Operator, target, part *mlir.Value) {
 	update := b.Op("acc.atomic.update", mlir.Values(target), nil)
 	inner := fir.AtEnd(update.AddRegion().AddBlock(part.Type), b.Loc)
-	inner.Op("acc.yield", mlir.Values(combine(inner, operator, inner.Block.Args[0], part)), nil)
+	inner.Op("acc.yield", mlir.Values(operator.Combine(inner, inner.Block.Args[0], part)), nil)
 }
 
 func (s *scheduler) partOf(target fir.Variable, operator acc.Operator) *mlir.Value {
@@ -84,7 +84,7 @@ func (s *scheduler) partOf(target fir.Variable, operator acc.Operator) *mlir.Val
 	if i < 0 {
 		b, t := fir.AtStart(s.function.Body(), s.function.Loc), fir.Inner(target.Type)
 		part := b.Alloca(t)
-		b.Store(identity(b, operator, t), part)
+		b.Store(operator.Identity(b, t), part)
 		i, s.totals = len(s.totals), append(s.totals, total{target, operator, part})
 	}
 	return s.totals[i].part
@@ -99,7 +99,7 @@ func (s *scheduler) finishTotals() {
 				return mlir.Values(address, s.function.Body().Args[0], b.Int(int64(slot), fir.I32))
 			})
 			b.When(b.Compare(fir.NE, call.Result(), b.Int(0, fir.I32)), func(b fir.Builder) {
-				b.Store(combine(b, t.operator, b.Load(t.target.Value), all), t.target.Value)
+				b.Store(t.operator.Combine(b, b.Load(t.target.Value), all), t.target.Value)
 			})
 			return nil
 		}).SetAttr(threadsMark, mlir.Unit)

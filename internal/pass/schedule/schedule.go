@@ -18,8 +18,10 @@ import (
 
 // CPU schedules the host module's kernels and routines.
 func CPU(c *pass.Context) {
+	symbols := c.Host.Symbols()
 	for _, function := range fir.Functions(c.Host) {
 		if s := newScheduler(c, function); s != nil {
+			s.symbols = symbols
 			s.run()
 		}
 	}
@@ -41,8 +43,10 @@ func SIMT(c *pass.Context) {
 type scheduler struct {
 	c        *pass.Context
 	function *mlir.Op
+	symbols  map[string]*mlir.Op // of the host module, on the CPU
 	simt     bool
 	levels   acc.Levels // that the threads which enter the function may differ in
+	oneGang  bool
 	totals   []total
 }
 
@@ -99,6 +103,7 @@ func (s *scheduler) lowerInside(scope *mlir.Op, at place) {
 }
 
 func (s *scheduler) lowerConstruct(construct *mlir.Op) {
+	s.oneGang = construct.Has(acc.OneGang)
 	copies := s.privatize(fir.Before(construct), construct)
 	s.lowerInside(construct, place{})
 	b := fir.After(construct)

@@ -75,8 +75,9 @@ func (s *scheduler) takeTurns(b fir.Builder, loop acc.Loop, team rt.Team, group 
 		}
 		lower, upper, step := loop.Bounds(dim)
 		lower, trips := ahead.Convert(lower, t), ahead.Convert(space.trips[dim], t)
-		if n, _ := fir.Constant(step); n == 1 { // the same, but that it may be negative
-			trips = ahead.Add(ahead.Sub(ahead.Convert(upper, t), lower), ahead.Int(1, t))
+		if n, _ := fir.Constant(step); n == 1 { // the same without widening, also from huge(0) to -huge(0)
+			before := ahead.Sub(lower, ahead.Int(1, t))
+			trips = ahead.Sub(ahead.Binary("arith.maxsi", ahead.Convert(upper, t), before), before)
 		}
 		operands = append(operands, trips)
 		offset := fir.NoWrap(body.Mul(body.Block.AddArg(t), ahead.Convert(step, t)))

@@ -1,0 +1,51 @@
+! The implicit copy of a derived type takes along the members that the region uses.
+program implicit_members
+  implicit none
+  type layer
+    real, allocatable :: t(:)
+  end type
+  type grid
+    integer :: n
+    real, allocatable :: u(:), unused(:)
+    real, pointer :: v(:) => null()
+    type(layer), pointer :: top => null(), bottom => null()
+    type(layer), allocatable :: layers(:)
+  end type
+  type(grid) :: g
+  integer :: i, k
+
+  g%n = 10
+  allocate(g%u(10), g%v(0:9), source=1.0)
+  allocate(g%top, g%layers(3))
+  g%top%t = [(i, i = 1, 10)]
+  g%layers(2)%t = g%top%t
+
+  ! Only the member is named.
+  !$acc data copy(g%u)
+  !$acc parallel loop
+  do i = 1, g%n
+    g%u(i) = g%u(i) + 1
+  end do
+  !$acc end data
+
+  k = 2
+  !$acc parallel loop
+  do i = 1, g%n
+    g%v(i - 1) = g%u(i) + g%top%t(i) + g%layers(k)%t(i)
+    if (associated(g%bottom)) g%bottom%t(i) = 0
+    if (allocated(g%unused)) g%unused(i) = 0
+  end do
+  if (any(g%v /= [(2 + 2*i, i = 1, 10)])) error stop 1
+
+  call scale(g)
+  if (any(g%u /= 4) .or. any(g%top%t /= 8)) error stop 2
+  print '(a)', 'PASS'
+contains
+  subroutine scale(self)
+    class(grid) :: self
+    !$acc kernels
+    self%u = 2*self%u
+    self%top%t(:) = 2*self%u(self%n:1:-1)
+    !$acc end kernels
+  end subroutine
+end program

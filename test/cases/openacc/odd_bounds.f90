@@ -1,0 +1,51 @@
+! Loops that run no iteration, and totals that their own region reads.
+program odd_bounds
+  implicit none
+  integer :: i, j, n, none, first, last, r(256)
+
+  first = huge(0)
+  last = -huge(0)
+  n = 0
+  !$acc parallel loop reduction(+:n)
+  do i = first, last
+    n = n + 1
+  end do
+  if (n /= 0) error stop 1
+
+  none = command_argument_count()
+  !$acc parallel loop reduction(+:n)
+  do j = 1, none
+    !$acc loop reduction(+:n)
+    do i = 1, (none + 100)/none
+      n = n + 1
+    end do
+  end do
+  if (n /= 0) error stop 2
+
+  !$acc parallel num_gangs(1) copy(n)
+  !$acc loop reduction(+:n)
+  do i = 1, 256
+    n = n + 1
+  end do
+  !$acc loop
+  do i = 1, 256
+    r(i) = n
+  end do
+  !$acc end parallel
+  if (n /= 256 .or. any(r /= 256)) error stop 3
+  print '(a)', 'PASS'
+end program
+
+subroutine normalize(a, s)
+  real :: a(100), s
+  !$acc parallel
+  !$acc loop reduction(+:s)
+  do i = 1, 100  ! warning: 's' is read later in this region
+    s = s + a(i)
+  end do
+  !$acc loop
+  do i = 1, 100
+    a(i) = a(i)/s
+  end do
+  !$acc end parallel
+end subroutine

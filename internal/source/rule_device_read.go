@@ -2,9 +2,9 @@ package source
 
 import "slices"
 
-// deviceRead lets host code read device data in an output list or a condition, and several device
-// or managed variables in one expression. flang knows how to copy one variable in an assignment, and
-// refuses the rest. It does not look into ASSOCIATE, and a CUDA pass fetches what host code loads.
+// deviceRead lets host code read device data in an output list or an expression, and several managed
+// variables in one expression. flang knows how to copy a variable in an assignment, and refuses much
+// of the rest. It does not look into ASSOCIATE, and a CUDA pass fetches what host code loads.
 func deviceRead(u *unit) {
 	for s := range u.each("=", "if", "print", "write") {
 		if !u.CUDA || s.inDeviceCode() {
@@ -68,15 +68,44 @@ func (t tokens) outputList() int {
 func (sc *scope) needsFetch(variable, value tokens) bool {
 	if value.isDesignator() && sc.symbol(value.at(0)).isVariable() && len(sc.cudaObjects(value.from(1), cudaAttributes...)) == 0 {
 		// A device component of a managed variable counts as two objects.
-		return len(slices.DeleteFunc(sc.parts(value), func(v *symbol) bool { return !v.is(cudaAttributes...) })) > 1
+		return len(slices.DeleteFunc(sc.parts(value), func(v *symbol) bool { return !v.is(cudaAttributes...) })) > 1 ||
+			sc.hasAttribute(variable, cudaAttributes...) && sc.hasAttribute(value, "device", "constant") && sc.converts(variable, value)
+	}
+	if len(sc.cudaObjects(value, "device", "constant")) > 0 {
+		return true
 	}
 	objects := sc.cudaObjects(value, cudaAttributes...)
-	onDevice := len(sc.cudaObjects(value, "device", "constant")) > 0
 	if !sc.hasAttribute(variable, cudaAttributes...) {
 		// It crashes on a single one that is a component.
 		return len(objects) > 1 || len(objects) == 1 && (objects[0] == nil || objects[0].scope.isKind("type definition"))
 	}
-	return onDevice || len(objects) > 0 && sc.hasAttribute(variable, "device", "constant")
+	return len(objects) > 0 && sc.hasAttribute(variable, "device", "constant")
+}
+
+// converts reports whether two numeric variables are known to differ in type or kind.
+func (sc *scope) converts(variable, value tokens) bool {
+	toType, toKind := sc.resolve(variable).numericType()
+	fromType, fromKind := sc.resolve(value).numericType()
+	return toType != "" && fromType != "" && (toType != fromType || toKind != 0 && fromKind != 0 && toKind != fromKind)
+}
+
+// numericType returns a variable's type, or "" if it is no number, and its kind, or 0 if that is not known.
+// The default kind counts as 4: where flags make it 8, a needless conversion does no harm.
+func (s *symbol) numericType() (name string, kind int64) {
+	switch {
+	case s == nil || !s.typeSpec.is(0, "integer", "real", "complex", "double"):
+		return "", 0
+	case s.typeSpec.is(0, "double") && s.typeSpec.is(1, "complex"):
+		return "complex", 8
+	case s.typeSpec.is(0, "double"):
+		return "real", 8
+	case len(s.typeSpec) == 1:
+		kind = 4
+	case s.typeSpec.is(1, "("):
+		selector := s.typeSpec.inside(1)
+		kind, _ = s.scope.constant(selector.from(selector.find("=") + 1))
+	}
+	return s.typeSpec.at(0), kind
 }
 
 // notRead are the functions whose arguments flang does not count as read.

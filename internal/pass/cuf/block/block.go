@@ -22,7 +22,7 @@ const maxPrivateBytes = 1024
 var (
 	errDivergent = errors.New("a barrier depends on the thread")
 	errTangled   = errors.New("the branches round a barrier are not nested")
-	errPrivate   = errors.New("each thread keeps too much data across a barrier")
+	errPrivate   = errors.New("each thread keeps too much data, or a temporary, while the others run")
 )
 
 // kernel is a function on its way.

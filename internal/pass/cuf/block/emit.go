@@ -160,7 +160,7 @@ func (k *kernel) connect() (err error) {
 				obtain(s, operand)
 			}
 			s.top.Insert(v.Def.Clone(s.values))
-		case !fir.IsTrivial(v.Type) && !fir.IsRef(v.Type) && !fir.IsBox(v.Type) || fir.IsPolymorphic(v.Type):
+		case !canBeSaved(v):
 			err = errPrivate
 		default:
 			t := v.Type
@@ -184,6 +184,12 @@ func (k *kernel) connect() (err error) {
 		}
 	}
 	return err
+}
+
+// canBeSaved accepts numbers, and what a pointer or an allocatable holds. Any other address may be that of an
+// argument's temporary, which all threads would share.
+func canBeSaved(v *mlir.Value) bool {
+	return fir.IsTrivial(v.Type) || v.DefinedBy("fir.load") && fir.IsMemory(v.Type) && !fir.IsPolymorphic(v.Type)
 }
 
 // wrapped is t as the element of an array, which an array cannot be.

@@ -158,9 +158,13 @@ static void *queue_scratch(operation *op, size_t bytes) {
   return q->scratch;
 }
 
+void (*accord_before_kernel)(accord_device *device);
+
 // `region` is NULL for a CUDA stream, which is not the queue's unless it is the default one.
 static void run_simt(device *d, accord_region *region, accord_launch *launch, queue *q,
                      accord_stream stream) {
+  if (accord_before_kernel)
+    accord_before_kernel(base_of(d));
   accord_grid grid;
   size_t scratch_bytes = plan_simt(d, launch, &grid);
   operation op = accord_begin(d, launch->kernel, q);

@@ -1,33 +1,15 @@
 // ALLOCATE and DEALLOCATE of CUDA variables, and the cudaMalloc family.
 #include "cudafor.h"
-
-enum {
-  POINTER_ATTRIBUTE = 1,
-  STAT_NO_MEMORY = 19
-}; // flang's CFI_attribute_pointer and CFI_ERROR_MEM_ALLOCATION
-
-typedef int flang_statement(accord_descriptor *, bool has_stat, const accord_descriptor *errmsg,
-                            const char *file, int line);
-flang_statement _FortranAAllocatableDeallocate, _FortranAPointerDeallocate;
-// These two take an optional memcpy last.
-int _FortranAAllocatableAllocate(accord_descriptor *, int64_t *async, bool has_stat,
-                                 const accord_descriptor *errmsg, const char *file, int line, void *copy);
-int _FortranAPointerAllocate(accord_descriptor *, bool has_stat, const accord_descriptor *errmsg,
-                             const char *file, int line, void *copy);
-void _FortranAAssign(accord_descriptor *to, const accord_descriptor *from, const char *file, int line);
-
-void accord_cuf_set_space(accord_descriptor *variable, int64_t space) {
-  variable->extra = (variable->extra & ~0xe) | space << 1;
-}
+#include "flang.h"
 
 void accord_cuf_prefer(accord_descriptor *variable, int64_t space) {
-  if (!(variable->extra & 0xe))
-    accord_cuf_set_space(variable, space);
+  if (space_of(variable) == ACCORD_CUF_HOST)
+    set_space(variable, space);
 }
 
 static int allocate_by_flang(const accord_site *site, accord_descriptor *variable, int64_t space,
                              bool has_stat, const accord_descriptor *errmsg) {
-  accord_cuf_set_space(variable, space);
+  set_space(variable, space);
   const char *file = accord_site_file(site);
   if (variable->attribute == POINTER_ATTRIBUTE)
     return _FortranAPointerAllocate(variable, has_stat, errmsg, file, site->line, NULL);
@@ -42,7 +24,7 @@ static int allocate_derived(const accord_site *site, accord_descriptor *variable
     return stat;
   any_descriptor room;
   accord_descriptor *initial = copy_descriptor(&room, variable);
-  accord_cuf_set_space(variable, ACCORD_CUF_DEVICE);
+  set_space(variable, ACCORD_CUF_DEVICE);
   variable->base = NULL;
   accord_status status =
       accord_cuf_obtain(ACCORD_CUF_DEVICE, pack_strides(variable), (void **)&variable->base);
@@ -71,7 +53,7 @@ int32_t accord_cuf_allocate(const accord_site *site, accord_descriptor *variable
   if (source && !stat && sides)
     accord_cuf_assign(site, variable, source, sides);
   else if (source && !stat)
-    _FortranAAssign(variable, source, accord_site_file(site), site->line);
+    accord_cuf_Assign(variable, source, accord_site_file(site), site->line);
   return stat;
 }
 
@@ -99,7 +81,7 @@ static int obtain_bytes(int64_t space, int64_t bytes, void **address) {
 static int obtain_vector(int64_t space, accord_descriptor *vector, int64_t count) {
   TRY(obtain_bytes(space, count * (int64_t)vector->element_bytes, (void **)&vector->base));
   vector->dim[0] = (accord_dim){1, count, vector->element_bytes};
-  accord_cuf_set_space(vector, space);
+  set_space(vector, space);
   accord_cuf_publish();
   return ACCORD_OK;
 }

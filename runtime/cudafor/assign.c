@@ -147,9 +147,9 @@ static void *reallocate(const transfer *t, accord_descriptor *to, const accord_d
     return NULL;
   void *old = to->base;
   memcpy(to->dim, from->dim, to->rank * sizeof *to->dim);
-  int64_t space = to->extra >> 1 & 7;
+  int64_t space = space_of(to);
   if (!space && flags & ACCORD_CUF_TO_DEVICE)
-    accord_cuf_set_space(to, space = ACCORD_CUF_DEVICE);
+    set_space(to, space = ACCORD_CUF_DEVICE);
   size_t bytes = pack_strides(to);
   to->base = space ? accord_cuf_new(t->site, space, bytes) : accord_new(bytes + 1);
   accord_cuf_publish();

@@ -68,6 +68,12 @@ static inline const char *derived_type_of(const accord_descriptor *variable) {
   return variable->extra & 1 ? *(const char *const *)&variable->dim[variable->rank] : NULL;
 }
 
+// A descriptor's accord_cuf_space, which is the index of its allocator.
+static inline int64_t space_of(const accord_descriptor *variable) { return variable->extra >> 1 & 7; }
+static inline void set_space(accord_descriptor *variable, int64_t space) {
+  variable->extra = (variable->extra & ~0xe) | space << 1;
+}
+
 // Room for a copy of any descriptor.
 typedef union any_descriptor {
   accord_descriptor d;
@@ -86,9 +92,6 @@ bool accord_cuf_owns(const void *address);
 int64_t accord_cuf_stream_of(const void *address);
 void accord_cuf_tie_stream(void *address, size_t bytes, int64_t stream);
 void accord_cuf_untie_stream(int64_t stream);
-
-// allocate.c. Sets the allocator index of a descriptor.
-void accord_cuf_set_space(accord_descriptor *variable, int64_t space);
 
 // streams.c. A stream as a program names it, where ACCORD_UNSET is the thread's default one.
 accord_stream accord_cuf_stream(int64_t stream);

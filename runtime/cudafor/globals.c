@@ -22,6 +22,7 @@ static void add(twinned global) {
   t->next = globals;
   globals = t;
   published_to = NULL;
+  accord_before_kernel = accord_cuf_prepare;
   pthread_mutex_unlock(&globals_lock);
 }
 

@@ -96,7 +96,6 @@ void accord_cuf_loop_stream(int64_t stream) { loop_stream = stream; }
 void accord_cuf_run(accord_region *region, accord_launch *launch) {
   accord_device *d = accord_current_device(region->site);
   accord_stream stream = accord_cuf_stream(loop_stream);
-  accord_cuf_prepare(d);
   // Host data, such as a reduction's variable, travels on the NULL stream, and the host then needs it back.
   bool has_host_data = false;
   for (int64_t i = 0; i < region->count; i++)

@@ -2,6 +2,7 @@
 // allocated it, and flang's runtime reaches the same memory through its table of allocators.
 #include "core/internal.h"
 #include "cudafor.h"
+#include "flang.h"
 
 typedef struct allocation {
   range range;
@@ -112,13 +113,6 @@ void accord_cuf_untie_stream(int64_t stream) {
   accord_ranges_each(&allocations, EVERYWHERE, untie, &stream);
   pthread_mutex_unlock(&table_lock);
 }
-
-// flang's runtime allocates and frees a descriptor's data through the entry that the descriptor names: in
-// assignments that reallocate, in MOVE_ALLOC, and for the components of a derived type.
-extern struct {
-  void *(*allocate)(size_t bytes);
-  void (*release)(void *address);
-} flang_allocators[] __asm__("_ZN7Fortran7runtime17allocatorRegistryE");
 
 static void *or_null(int64_t space, size_t bytes) {
   void *address = NULL;

@@ -141,6 +141,11 @@ void accord_cpu_barrier(int32_t team) {
     accord_fiber_meet(0, block_size(), 0);
 }
 
+void accord_cpu_yield(void) {
+  if (running)
+    accord_fiber_yield();
+}
+
 int32_t accord_cpu_barrier_or(int32_t predicate) { return accord_cpu_barrier_count(predicate) != 0; }
 int32_t accord_cpu_barrier_and(int32_t predicate) { return accord_cpu_barrier_count(!predicate) == 0; }
 

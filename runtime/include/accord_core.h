@@ -41,6 +41,8 @@ void accord_send(accord_device *device, void *to, const void *from, size_t bytes
 // Pooled device memory, and its release once the stream's work so far is done. Neither waits.
 void *accord_borrow(accord_device *device, const accord_site *site, size_t bytes);
 void accord_give_back(accord_device *device, void *address, accord_stream stream);
+// Unless NULL, called ahead of each OpenACC kernel on a device with memory of its own.
+extern void (*accord_before_kernel)(accord_device *device);
 // accord_run on a CUDA stream, without waiting for it. For `!$cuf kernel do`.
 void accord_run_on_stream(accord_device *device, accord_launch *launch, accord_stream stream);
 

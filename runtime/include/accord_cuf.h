@@ -4,6 +4,7 @@
 #define ACCORD_CUF_H
 
 #include "accord_abi.h"
+#include <stdbool.h>
 
 // Where a variable's data lives. These are also flang's allocator indices, which a descriptor carries.
 enum accord_cuf_space {
@@ -48,8 +49,17 @@ void accord_cuf_assign(const accord_site *site, accord_descriptor *to, const acc
 void accord_cuf_read(const accord_site *site, void *to, const void *from, int64_t bytes);
 // A contiguous copy, in `space`, of device data. accord_cuf_release frees it.
 void *accord_cuf_stage(const accord_site *site, const accord_descriptor *from, int64_t space);
-// Waits for the default stream, before host code assigns to or from a managed array.
+// Waits for the default stream, before host code assigns, or computes with, a whole managed array.
 void accord_cuf_await_managed(const accord_site *site);
+
+// flang's _FortranA functions of these names, for a file that knows a type with device components.
+typedef void accord_cuf_assignment(accord_descriptor *to, const accord_descriptor *from, const char *file,
+                                   int line);
+accord_cuf_assignment accord_cuf_Assign, accord_cuf_AssignTemporary, accord_cuf_AssignPolymorphic;
+typedef int accord_cuf_sourced_allocation(accord_descriptor *variable, const accord_descriptor *source,
+                                          bool has_stat, const accord_descriptor *errmsg, const char *file,
+                                          int line);
+accord_cuf_sourced_allocation accord_cuf_AllocatableAllocateSource, accord_cuf_PointerAllocateSource;
 
 // Called from constructors. The descriptor of a global device allocatable or pointer has a twin on the
 // device.
@@ -85,5 +95,7 @@ void accord_cuf_run(accord_region *region, accord_launch *launch);
 // On the CPU, kernels that run on fibers call accord_cpu_NAME where a SIMT device has accord_dev_NAME
 // (runtime/cudafor/threads.c). This is the running block's copy of the shared variable `key`.
 void *accord_cpu_shared(const void *key, int64_t bytes);
+// Lets the block's other threads run first.
+void accord_cpu_yield(void);
 
 #endif

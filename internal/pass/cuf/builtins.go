@@ -3,13 +3,11 @@ package cuf
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
-	"accord/internal/pass/kernel"
 )
 
 // A builtin vector is one of the device library's queries, which count from zero.
@@ -62,7 +60,7 @@ func Builtins(c *pass.Context) {
 			case op.Is("llvm.atomicrmw", "llvm.cmpxchg"):
 				mendAtomic(op)
 			case op.Is("fir.call"):
-				lowerWarpCall(op)
+				lowerModuleCall(op)
 				lowerCacheHint(op)
 			}
 		}
@@ -165,10 +163,16 @@ func lowerInstruction(c *pass.Context, op *mlir.Op) {
 	}
 }
 
+// relaxed is LLVM's ordering `monotonic`.
+const relaxed = 2
+
+// bitwiseAtomics has the numbers of llvm.atomicrmw's operators.
+var bitwiseAtomics = map[string]int64{"atomic_and": 3, "atomic_or": 5, "atomic_xor": 6}
+
 // mendAtomic makes atomicCAS return the old value, where flang returns whether it was replaced. CUDA's
 // arithmetic atomics order nothing else, which makes them much cheaper than flang's.
 func mendAtomic(op *mlir.Op) {
-	const exchange, relaxed = 0, 2
+	const exchange = 0
 	if op.Operands[0].DefinedBy("builtin.unrealized_conversion_cast") {
 		op.Operands[0].Def.Name = "fir.convert"
 	}
@@ -190,8 +194,8 @@ func mendAtomic(op *mlir.Op) {
 
 var shuffleName = regexp.MustCompile(`^shfl_(index|up|down|xor)(_sync)?(_warp)?_`)
 
-// lowerWarpCall handles the procedures of modules/cudafor/device.cuf.
-func lowerWarpCall(call *mlir.Op) {
+// lowerModuleCall handles the procedures of modules/cudafor/device.cuf.
+func lowerModuleCall(call *mlir.Op) {
 	name, ok := strings.CutPrefix(fir.Callee(call), "_QPaccord_cuda_")
 	if !ok {
 		return
@@ -212,6 +216,9 @@ func lowerWarpCall(call *mlir.Op) {
 		}
 		mode := b.Int(int64(slices.Index([]string{"index", "up", "down", "xor"}, parts[1])), fir.I32)
 		call.Replace(fromBits(b, library(b, "shuffle_"+string(bits.Type), bits.Type, mode, mask, bits, lane, width), args[0].Type))
+	case bitwiseAtomics[name] != 0:
+		call.Replace(b.Value("llvm.atomicrmw", args[1].Type, mlir.Values(b.Convert(args[0], fir.Ptr), args[1]),
+			mlir.Named("bin_op", mlir.IntAttr(bitwiseAtomics[name], fir.I64)), mlir.Named("ordering", mlir.IntAttr(relaxed, fir.I64))))
 	case name == "active_mask":
 		call.Replace(library(b, name, fir.I32))
 	case name == "ballot" || name == "all" || name == "any":
@@ -252,45 +259,5 @@ func lowerCacheHint(call *mlir.Op) {
 	} else {
 		b.Store(call.Operands[1], address)
 		call.Erase()
-	}
-}
-
-// lowerShared makes a global of each shared variable of constant size. Assumed-size arrays all begin at the
-// start of the launch's dynamic shared memory, and automatic ones divide it up.
-func lowerShared(c *pass.Context, function *mlir.Op) {
-	var automatic []*mlir.Op
-	for _, op := range function.Collect("cuf.shared_memory") {
-		b, t := fir.Before(op), mlir.Type(op.Attr("in_type"))
-		given := slices.DeleteFunc(slices.Clone(op.Operands), func(v *mlir.Value) bool {
-			n, known := fir.Constant(v)
-			return !v.DefinedBy("fir.assumed_size_extent") && (!known || n >= 0)
-		})
-		if fir.Bytes(t) != fir.Unknown {
-			global := fir.NewGlobal(c.Host, op.Attr("uniq_name").Text()+".shared"+strconv.Itoa(c.Serial()), op.Loc, t)
-			global.SetAttr(kernel.SharedMark, mlir.Unit)
-			global.SetAttr("alignment", "16 : i64")
-			op.Replace(b.AddressOf(global.Symbol(), t))
-		} else if len(given) > 0 {
-			op.Replace(b.Convert(library(b, "dynamic_shared", fir.Ptr), op.Result().Type))
-		} else {
-			automatic = append(automatic, op)
-		}
-	}
-	if len(automatic) == 0 {
-		return
-	}
-	// With the widest elements first there is no padding, so the sum of the sizes is enough.
-	last := automatic[len(automatic)-1].Result().Uses()[0].Op
-	b := fir.After(last)
-	alignment := func(op *mlir.Op) int { n := fir.Bytes(fir.Element(op.Result().Type)); return int(n & -n) }
-	slices.SortStableFunc(automatic, func(x, y *mlir.Op) int { return alignment(y) - alignment(x) })
-	next := library(b, "dynamic_shared", fir.Ptr)
-	for _, op := range automatic {
-		address, uses := b.Convert(next, op.Result().Type), op.Result().Uses()
-		next = b.Offset(next, bytesOf(b, mlir.Type(op.Attr("in_type")), nil, op.Operands))
-		op.Replace(address)
-		for _, use := range uses {
-			b.Insert(use.Op)
-		}
 	}
 }

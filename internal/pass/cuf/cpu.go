@@ -31,6 +31,8 @@ func needsFibers(body *mlir.Op, symbols map[string]*mlir.Op) string {
 				return fmt.Sprintf("it calls %s, which works with the block's threads", fir.ProcedureName(function))
 			case waits && name != "thread" && name != "barrier":
 				return "it uses warp operations, votes or a grid barrier"
+			case declaresVolatile(op):
+				return "its threads may talk through volatile data"
 			case op.Is("fir.dispatch"), op.Is("fir.call") && name == "":
 				return "it makes an indirect call"
 			case callee == nil || seen[callee]:
@@ -45,6 +47,20 @@ func needsFibers(body *mlir.Op, symbols map[string]*mlir.Op) string {
 		return ""
 	}
 	return search(body)
+}
+
+func declaresVolatile(op *mlir.Op) bool {
+	return fir.IsDeclare(op) && fir.VariableOf(op.Results[0]).Is("volatile")
+}
+
+// takeTurns lets the other threads run before each volatile access. A warp then moves in step, as code that was
+// written for older GPUs assumes, and a thread that polls lets the one that it waits for go on.
+func takeTurns(function *mlir.Op) {
+	for _, op := range function.Collect("fir.load", "fir.store", "hlfir.assign") {
+		if slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool { return fir.IsVolatile(v.Type) }) {
+			fir.Before(op).Call("accord_cpu_yield", nil)
+		}
+	}
 }
 
 func isShared(op *mlir.Op, symbols map[string]*mlir.Op) bool {
@@ -155,6 +171,9 @@ func Specialize(c *pass.Context) {
 		}
 	}
 	for _, function := range fir.Functions(c.Host) {
+		if procedureKind(function) != "" && slices.ContainsFunc(function.Collect("hlfir.declare"), declaresVolatile) {
+			takeTurns(function)
+		}
 		for _, op := range function.Collect("fir.call", "fir.address_of") {
 			name, isLibrary := strings.CutPrefix(fir.Callee(op), "accord_dev_")
 			switch b := fir.Before(op); {

@@ -96,6 +96,22 @@ func bytesOf(b fir.Builder, t mlir.Type, lengths, extents []*mlir.Value) *mlir.V
 	return bytes
 }
 
+// standIn defines, for this module alone, a library function that flang's back end calls, as a call of another.
+// The back end takes the module's own function if there is one.
+func standIn(m *mlir.Module, name, replacement string, inputs, results []mlir.Type) {
+	if old := m.Symbols()[name]; old != nil {
+		if fir.IsDefined(old) {
+			return
+		}
+		inputs, results = mlir.Type(old.Attr("function_type")).Signature()
+		old.Erase()
+	}
+	function := fir.NewFunction(m, name, nil, inputs, results)
+	fir.MakeInternal(function)
+	b := fir.AtEnd(function.Body(), nil)
+	b.Return(b.Call(replacement, results, function.Body().Args...).Results...)
+}
+
 // only is the single value of an optional operand group, or nil.
 func only(group []*mlir.Value) *mlir.Value {
 	if len(group) == 0 {

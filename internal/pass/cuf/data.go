@@ -34,6 +34,9 @@ func Data(c *pass.Context) {
 		if inHostCode(op) && changesSharedDescriptor(op) {
 			fir.After(op).Call("accord_cuf_publish", nil)
 		}
+		if inHostCode(op) && usesManagedArray(op) {
+			b.Call("accord_cuf_await_managed", nil, site(c, b, op, ""))
+		}
 		switch op.Name {
 		case "cuf.alloc":
 			lowerStorage(c, op)
@@ -53,17 +56,28 @@ func Data(c *pass.Context) {
 			lowerTransfer(c, op)
 		case "cuf.sync_descriptor", "cuf.set_allocator_idx":
 			op.Erase()
-		case "hlfir.assign":
-			// As in nvfortran, an array assignment of managed data is in order with the default stream.
-			isManaged := func(v *mlir.Value) bool { return fir.Rank(v.Type) > 0 && dataSpace(v) == managed }
-			if slices.ContainsFunc(op.Operands, isManaged) && inHostCode(op) {
-				b.Call("accord_cuf_await_managed", nil, site(c, b, op, ""))
+		case "func.return":
+			if result := only(op.Operands); result != nil && fir.IsBox(result.Type) && !fir.IsPointer(result.Type) && dataSpace(result) == device && inHostCode(op) {
+				c.Errorf(op, "the result of '%s' cannot be a device allocatable", fir.ProcedureName(op.Enclosing("func.func")))
+				c.Note("make it an argument of a subroutine")
 			}
+		case "hlfir.assign":
 			if s := dataSpace(op.Operands[1]); op.Has("realloc") && s != host && inHostCode(op) {
 				b.Call("accord_cuf_prefer", nil, describe(b, op.Operands[1]), word(b, s))
 			}
 		}
 	}
+}
+
+// usesManagedArray reports whether op assigns, reduces or computes with a managed array. nvfortran does much of
+// that on the device, so programs count on its being in order with the default stream.
+func usesManagedArray(op *mlir.Op) bool {
+	if !strings.HasPrefix(op.Name, "hlfir.") || analysis.IsPure(op) || outsideRegions(op) != op {
+		return false
+	}
+	return slices.ContainsFunc(slices.Concat(op.Operands, op.Captures()), func(v *mlir.Value) bool {
+		return fir.IsMemory(v.Type) && fir.Rank(v.Type) > 0 && dataSpace(v) == managed
+	})
 }
 
 // changesSharedDescriptor reports whether op may change a descriptor that has a twin on the device: that of
@@ -163,7 +177,8 @@ func lowerTransfer(c *pass.Context, op *mlir.Op) {
 		if !fir.IsMemory(from.Type) {
 			from = b.Convert(from, fir.Element(to.Type))
 		}
-		if fir.IsPointer(to.Type) {
+		from, to = fir.VariableOf(from).Value, fir.VariableOf(to).Value
+		if fir.IsPointer(to.Type) && fir.IsHolder(to.Type) {
 			to = b.Load(to)
 		}
 		if onHost := b.Op("hlfir.assign", mlir.Values(from, to), nil); fir.IsHolder(to.Type) {

@@ -120,26 +120,3 @@ func streamOf(b fir.Builder, stream *mlir.Value) *mlir.Value {
 	}
 	return b.Convert(stream, fir.I64)
 }
-
-// Launches turns chevrons into a call that configures the launch, and a call of the kernel's host stub.
-func Launches(c *pass.Context) {
-	const sharedBytes, stream = 6, 7 // operand groups, after the sizes of grid and block
-	for _, op := range c.Host.Op.Collect("cuf.kernel_launch") {
-		if !inHostCode(op) {
-			c.Errorf(op, "device code cannot launch a kernel: dynamic parallelism is not supported")
-			continue
-		}
-		b := fir.Before(op)
-		arguments := mlir.Values(site(c, b, op, ""))
-		for _, size := range op.Operands[:sharedBytes] {
-			arguments = append(arguments, b.Convert(size, fir.I64))
-		}
-		bytes := word(b, 0)
-		if given := only(op.Segment(sharedBytes)); given != nil {
-			bytes = b.Convert(given, fir.I64)
-		}
-		b.Call("accord_cuf_configure", nil, append(arguments, bytes, streamOf(b, only(op.Segment(stream))))...)
-		b.Call(op.Attr("callee").Text(), nil, op.Segment(launchArguments)...)
-		op.Erase()
-	}
-}

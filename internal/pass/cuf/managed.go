@@ -31,13 +31,9 @@ func Managed(c *pass.Context) {
 			prefer(op.Operands[0])
 		}
 	}
-	// flang's back end calls `free` for memory of any origin, and takes the module's own if there is one.
+	// flang's back end calls `free` for memory of any origin.
 	if c.Host.Symbols()["free"] == nil {
-		free := fir.NewFunction(c.Host, "free", nil, []mlir.Type{fir.Ptr}, nil)
-		fir.MakeInternal(free)
-		b := fir.AtEnd(free.Body(), nil)
-		b.Call("accord_cuf_release", nil, free.Body().Args[0])
-		b.Return()
+		standIn(c.Host, "free", "accord_cuf_release", []mlir.Type{fir.Ptr}, nil)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"accord/internal/driver/flags"
 	"accord/internal/mpi"
+	"accord/internal/source"
 	"accord/internal/toolchain"
 )
 
@@ -155,9 +156,10 @@ func refusedFlags(said string) error {
 	return errors.Join(problems...)
 }
 
-// sourceFlags are the flags for reading Fortran text.
-func (b *build) sourceFlags() []string {
-	args := slices.Concat(b.flang.common, identity, b.Macros, searchFlags(b.flang.search))
+// sourceFlags are the flags for reading a Fortran file.
+func (b *build) sourceFlags(file string) []string {
+	fc1, common := b.flang.common[:1], b.flang.common[1:]
+	args := slices.Concat(fc1, source.SuffixFlags(file), common, identity, b.Macros, searchFlags(b.flang.search))
 	if b.ModuleDir != "" {
 		args = append(args, "-module-dir", b.ModuleDir)
 	}
@@ -166,9 +168,9 @@ func (b *build) sourceFlags() []string {
 	}
 	if b.CUDA {
 		// The normalizer spells a managed pointer in a way that draws this warning.
-		args = append(args, "-x", "cuda", "-Wno-cuda-usage")
+		return append(args, "-x", "cuda", "-Wno-cuda-usage")
 	}
-	return args
+	return append(args, "-x", "f95")
 }
 
 // vectorMath lets loops that call exp, sin and their kin be vectorized, with glibc's libmvec.

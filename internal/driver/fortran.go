@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -69,40 +70,65 @@ func (b *build) supplyModule(ctx context.Context, u *unit, complaint string) (su
 // readFortran runs flang on a source. It returns the file of MLIR that the offload passes must see, or ""
 // if there is nothing for them and flang has made the result.
 func (b *build) readFortran(ctx context.Context, u *unit) (lowered, said string, err error) {
-	args := b.sourceFlags()
-	if !b.CUDA && !flags.IsSource(u.Text) {
-		args = append(args, "-x", "f95")
-	}
+	args := b.sourceFlags(u.Text)
 	if b.Stage == flags.Preprocess {
 		said, err = b.tool(ctx, "flang", append(args, "-cpp", "-E", u.Text, "-o", u.result)...)
 		return "", said, err
 	}
-	normal, err := source.Normalize(u.Text, source.Options{OpenACC: b.OpenACC, CUDA: b.CUDA, Managed: b.Managed, Flags: args})
+	options := source.Options{OpenACC: b.OpenACC, CUDA: b.CUDA, Managed: b.Managed, Flags: args}
+	normal, err := source.Normalize(u.Text, options)
 	if err != nil {
 		return "", "", fileError("read", u.Text, err)
 	}
 	if err := b.report(normal.Messages...); err != nil {
 		return "", "", err
 	}
-	defer func() {
-		if err == nil {
-			err = normal.RepairModules(b.ModuleDir)
+	lowered, said, err = b.readNormalized(ctx, u, normal, args)
+	if saidBy(err) != "" && normal.Lenient {
+		options.Standard = true
+		if standard, readErr := source.Normalize(u.Text, options); readErr == nil {
+			if l, s, e := b.readNormalized(ctx, u, standard, args); e == nil {
+				lowered, said, err = l, s, nil
+			}
 		}
-	}()
+	}
+	if err == nil && b.CUDA {
+		err = normal.RepairModules(b.ModuleDir)
+	}
+	if err == nil {
+		err = b.warnOfHiddenModules(u, normal.Modules)
+	}
+	return lowered, said, err
+}
+
+// warnOfHiddenModules looks for other modules of the same names in the current folder, which flang searches first.
+func (b *build) warnOfHiddenModules(u *unit, names []string) error {
+	var warnings []diag.Message
+	for _, name := range names {
+		other, err := os.ReadFile(name)
+		if own, _ := os.ReadFile(filepath.Join(b.ModuleDir, name)); err == nil && !bytes.Equal(own, other) {
+			warnings = append(warnings, diag.Message{Severity: diag.Warning, Pos: diag.Pos{File: u.Text}, Notes: []string{"delete ./" + name},
+				Text: fmt.Sprintf("another %s lies in the current folder, and other files will use it in place of this file's module", name)})
+		}
+	}
+	return b.report(warnings...)
+}
+
+// readNormalized is readFortran for one rewriting of the source.
+func (b *build) readNormalized(ctx context.Context, u *unit, normal *source.Result, args []string) (lowered, said string, err error) {
 	input := u.Text
 	if normal.Text != nil {
 		input = filepath.Join(u.dir, filepath.Base(u.Text))
 		if err := os.WriteFile(input, normal.Text, 0o666); err != nil {
 			return "", "", fileError("write", input, err)
 		}
-		args = slices.Insert(args, 1, "-I", filepath.Dir(u.Text))
 	}
 	if !normal.Offloads && !b.mayOffloadWithoutDirectives(u) {
 		action := b.flang.action
 		if b.Stage == flags.Syntax {
 			action = "-fsyntax-only"
 		}
-		said, err = b.readSource(ctx, append(args, action, input, "-o", u.result)...)
+		said, err = b.readSource(ctx, slices.Concat(args, []string{action, input, "-o", u.result})...)
 		// The modules that a file uses can still bring OpenACC operations into it.
 		if !strings.Contains(saidBy(err), "acc.") {
 			return "", strings.ReplaceAll(said, input, u.Text), renamed(err, input, u.Text)

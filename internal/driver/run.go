@@ -34,9 +34,8 @@ func runProgram(ctx context.Context, args []string) error {
 	}
 	defer b.close()
 	if b.ModuleDir == "" {
-		// flang would look in the current folder first, where an older module of the same name may lie.
 		b.ModuleDir = b.temp
-		b.Includes = slices.Insert(b.Includes, 0, b.temp)
+		b.Includes = slices.Insert(b.Includes, 0, b.temp) // before any older module of the same name
 	}
 	if b.Output == "" {
 		b.Output = filepath.Join(b.temp, "a.out")

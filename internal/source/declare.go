@@ -247,9 +247,14 @@ func editDeclaration(v *symbol, edit func(attributes []tokens) []tokens) {
 // specificationEnd returns the last statement of the scope's specification part, or its opener.
 func (u *unit) specificationEnd(sc *scope) *stmt {
 	last := sc.opener
-	for i := last.index + 1; i < len(u.stmts) && u.stmts[i].isSpecification(); i = last.index + 1 {
-		if last = u.stmts[i]; last.end != nil {
-			last = last.end
+	for i := last.index + 1; i < len(u.stmts); i++ {
+		switch s := u.stmts[i]; {
+		case s.isSpecification():
+			if last = s; s.end != nil {
+				last, i = s.end, s.end.index
+			}
+		case s.sentinel != "dir" && s.sentinel != "pgi" && s.sentinel != "omp": // these may stand in either part
+			return last
 		}
 	}
 	return last

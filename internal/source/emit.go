@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -30,26 +31,12 @@ func (u *unit) emit() []byte {
 	return e.out.Bytes()
 }
 
-func (f *file) changed() bool {
-	for _, owner := range f.owners {
-		if owner != nil && owner.changed {
-			return true
-		}
-	}
-	for _, included := range f.includes {
-		if included.changed() {
-			return true
-		}
-	}
-	return false
-}
-
 func (e *emitter) file(f *file) {
 	for i, line := range f.lines {
 		owner, included := f.owners[i], f.includes[i]
 		switch {
-		case included != nil && (f != e.main || included.changed()):
-			// What an inlined file includes is inlined too: flang would look for it in the wrong folder.
+		case included != nil:
+			// flang would look for it beside the copy. With -I for the user's folder it would find old modules there too.
 			e.file(included)
 		case owner == nil || !owner.changed:
 			e.moveTo(f, i+1)
@@ -59,9 +46,9 @@ func (e *emitter) file(f *file) {
 					e.line = 0 // a #line in a branch that is not taken has had no effect
 				}
 			}
-		case owner.first == i:
+		case owner.file == f && owner.first == i:
 			for _, s := range e.placed[owner] {
-				e.statement(s)
+				e.withoutMacros(s)
 			}
 		}
 	}
@@ -80,6 +67,21 @@ func (e *emitter) writeLine(text string) {
 	e.out.WriteString(text)
 	e.out.WriteByte('\n')
 	e.line++
+}
+
+// withoutMacros writes s, whose macros are expanded. One such as "#define u(i) u(i+1)" must not act a second time.
+func (e *emitter) withoutMacros(s *stmt) {
+	var restore []string
+	for _, t := range s.tokens {
+		if t.macro != nil && !slices.Contains(restore, t.macro.text) {
+			e.writeLine("#undef " + t.text)
+			restore = append(restore, t.macro.text)
+		}
+	}
+	e.statement(s)
+	for _, text := range restore {
+		e.writeLine("#define " + text)
+	}
 }
 
 // statement writes s with each of the user's tokens on its own line, and in its own column if that is free.

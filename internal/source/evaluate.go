@@ -3,13 +3,14 @@ package source
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // precedence lists the binary operators of #if and of integer constants, weakest first.
 var precedence = [][]string{
 	{".eqv.", ".neqv."}, {"||", ".or."}, {"&&", ".and."}, {"|"}, {"^"}, {"&"},
 	{"==", ".eq.", "!=", "/=", ".ne."}, {"<", ".lt.", "<=", ".le.", ">", ".gt.", ">=", ".ge."},
-	{"+", "-"}, {"*", "/", "%"}, {"**"},
+	{"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}, {"**"},
 }
 
 // evaluator computes an integer expression.
@@ -23,7 +24,7 @@ type evaluator struct {
 // evaluate returns the value of an integer expression, if value knows each name in it.
 func evaluate(t tokens, value func(name string) (int64, bool)) (int64, bool) {
 	e := &evaluator{tokens: t, value: value}
-	result := e.binary(0)
+	result := e.conditional()
 	return result, !e.failed && e.i == len(t)
 }
 
@@ -38,12 +39,30 @@ func levelOf(operator string) int {
 	return slices.IndexFunc(precedence, func(level []string) bool { return slices.Contains(level, operator) })
 }
 
+func (e *evaluator) conditional() int64 {
+	for {
+		condition := e.binary(0)
+		if !e.is(e.i, "?") {
+			return condition
+		}
+		e.i++
+		value := e.binary(0)
+		if e.i++; condition != 0 {
+			e.conditional()
+			return value
+		}
+	}
+}
+
 func (e *evaluator) binary(weakest int) int64 {
 	a := e.unary()
 	for level := levelOf(e.at(e.i)); level >= weakest; level = levelOf(e.at(e.i)) {
 		operator := e.at(e.i)
 		e.i++
-		a = e.apply(operator, a, e.binary(level+1))
+		if operator != "**" { // which groups from the right
+			level++
+		}
+		a = e.apply(operator, a, e.binary(level))
 	}
 	return a
 }
@@ -62,6 +81,8 @@ func (e *evaluator) unary() int64 {
 		return e.unary()
 	case "-":
 		return -e.binary(levelOf("**"))
+	case "~":
+		return ^e.unary()
 	case "!":
 		return truth(e.unary() == 0)
 	case ".not.":
@@ -69,7 +90,7 @@ func (e *evaluator) unary() int64 {
 	case ".true.", ".false.":
 		return truth(t.word == ".true.")
 	case "(":
-		value := e.binary(0)
+		value := e.conditional()
 		e.i++
 		return value
 	}
@@ -78,6 +99,9 @@ func (e *evaluator) unary() int64 {
 	if t.kind == nameToken {
 		value, known = e.value(t.word)
 	} else if e.isName(e.i) && !e.tokens[e.i].spaced {
+		if digits, hex := strings.CutPrefix(t.word+e.at(e.i), "0x"); hex {
+			value, _ = strconv.ParseInt(strings.TrimRight(digits, "ul"), 16, 64)
+		}
 		e.i++ // its kind, or C's suffix
 	}
 	e.failed = e.failed || !known
@@ -118,6 +142,10 @@ func (e *evaluator) apply(operator string, a, b int64) int64 {
 		return a * b
 	}
 	switch {
+	case operator == "<<" && b >= 0:
+		return a << b
+	case operator == ">>" && b >= 0:
+		return a >> b
 	case operator == "/" && b != 0:
 		return a / b
 	case operator == "%" && b != 0:

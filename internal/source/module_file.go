@@ -30,7 +30,7 @@ func (u *unit) moduleFiles() []string {
 // gives a component its CUDA attribute in a statement inside the type, which it cannot read back.
 func (r *Result) RepairModules(dir string) error {
 	var sums []string // old and new, as a module names the checksums of those it uses
-	for _, name := range r.modules {
+	for _, name := range r.Modules {
 		path := filepath.Join(dir, name)
 		text, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {

@@ -14,6 +14,9 @@ type Options struct {
 	CUDA    bool // CUDA Fortran is on
 	Managed bool // -gpu=managed
 
+	// Standard leaves out the rules for plain Fortran that is not standard. See Result.Lenient.
+	Standard bool
+
 	// Flags are the flags that flang gets, in the spelling of its driver or of -fc1. Those that
 	// decide how the file reads are honoured (macros, search paths, source form, -fopenmp).
 	Flags []string
@@ -26,18 +29,30 @@ type config struct {
 	width       int // of a fixed-form line
 	openMP      bool
 	backslash   bool
+	debugLines  bool     // fixed-form lines that start with D are code
 	defines     []string // "NAME BODY" to define, or "NAME" alone to undefine, in order
 	includeDirs []string
 	moduleDirs  []string
 }
 
-func newConfig(path string, options Options) *config {
-	ext := filepath.Ext(path)
-	c := &config{Options: options, width: 72, moduleDirs: []string{"."}}
-	c.fixed = slices.Contains([]string{".f", ".for", ".fpp", ".ftn", ".f77", ".ff"}, strings.ToLower(ext))
-	c.CUDA = c.CUDA || strings.EqualFold(ext, ".cuf")
-	cpp := strings.HasPrefix(ext, ".F") || ext == ".CUF" || ext == ".fpp"
+// SuffixFlags are flang's flags for what a file's suffix implies, as flang knows only some suffixes. Later flags overrule them.
+func SuffixFlags(path string) []string {
+	ext, flags := filepath.Ext(path), []string{"-ffree-form"}
+	if slices.Contains([]string{".f", ".for", ".fpp", ".ftn", ".f77"}, strings.ToLower(ext)) {
+		flags[0] = "-ffixed-form"
+	}
+	if strings.HasPrefix(ext, ".F") || ext == ".CUF" || ext == ".fpp" {
+		flags = append(flags, "-cpp")
+	}
+	return flags
+}
 
+func newConfig(path string, options Options) *config {
+	c := &config{Options: options, width: 72, moduleDirs: []string{"."}}
+	c.Flags = append(SuffixFlags(path), c.Flags...)
+	c.CUDA = c.CUDA || strings.EqualFold(filepath.Ext(path), ".cuf")
+
+	cpp := false
 	var defines []string
 	for i := 0; i < len(c.Flags); i++ {
 		flag := c.Flags[i]
@@ -59,6 +74,8 @@ func newConfig(path string, options Options) *config {
 			c.openMP = true
 		case flag == "-fbackslash" || flag == "-fno-backslash":
 			c.backslash = flag == "-fbackslash"
+		case flag == "-fd-lines-as-code" || flag == "-fd-lines-as-comments":
+			c.debugLines = flag == "-fd-lines-as-code"
 		case takes("-ffixed-line-length"):
 			if c.width, _ = strconv.Atoi(strings.TrimPrefix(value, "-")); c.width < 7 {
 				c.width = 1 << 20 // "none"

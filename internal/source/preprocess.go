@@ -10,6 +10,7 @@ import (
 type macro struct {
 	params []string
 	body   tokens
+	text   string // what follows #define
 }
 
 type macros map[string]*macro
@@ -30,7 +31,11 @@ func splitDirective(text string) (name, rest string) {
 }
 
 // preprocess obeys a directive other than a conditional, which stands on the lines first to last.
-func (r *reader) preprocess(f *file, first, last int, name, rest string, amidStatement bool) {
+// It takes and returns the statement in the making, which an included file may continue.
+func (r *reader) preprocess(f *file, first, last int, name, rest string, p *pending) *pending {
+	if p != nil && !p.awaits && name != "include" {
+		p = r.finish(p)
+	}
 	words := lex(rest, nil, false)
 	switch name {
 	case "define":
@@ -41,9 +46,7 @@ func (r *reader) preprocess(f *file, first, last int, name, rest string, amidSta
 		if words.isName(0) {
 			words, _ = r.macros.expand(words)
 		}
-		if name := strings.Trim(words.String(), `"'<>`); !amidStatement {
-			r.include(f, first, last, name)
-		}
+		p = r.include(f, first, last, strings.Trim(words.String(), `"'<>`), p)
 	case "line", "":
 		mark := lineMark{index: last + 1}
 		mark.path, _ = f.presumed(first + 1)
@@ -58,6 +61,7 @@ func (r *reader) preprocess(f *file, first, last int, name, rest string, amidSta
 			f.marks = append(f.marks, mark)
 		}
 	}
+	return p
 }
 
 func (m macros) define(text string) {
@@ -75,6 +79,7 @@ func (m macros) define(text string) {
 	if comment := slices.IndexFunc(defined.body, func(t token) bool { return t.word == "!" }); comment > 0 {
 		defined.body = defined.body[:comment]
 	}
+	defined.text = text
 	m[words[0].text] = defined
 }
 
@@ -104,7 +109,10 @@ func (m macros) expandExcept(t tokens, active []string, budget *int) tokens {
 			name = name[1:]
 		}
 		defined := m[name]
-		if defined == nil || slices.Contains(active, name) || defined.params != nil && !t.is(i+1, "(") {
+		if slices.Contains(active, name) {
+			use.macro, defined = defined, nil
+		}
+		if defined == nil || defined.params != nil && !t.is(i+1, "(") {
 			out = append(out, use)
 			continue
 		}

@@ -69,6 +69,7 @@ type pending struct {
 	text     []byte
 	places   []place
 	quote    byte // that of the string which is open at the end
+	literal  int  // how many of the next bytes are text, whatever they are: after a backslash, or in a Hollerith constant
 	awaits   bool // free form: the last line ended in &
 }
 
@@ -81,18 +82,22 @@ func read(path string, text []byte, c *config) *unit {
 			delete(r.macros, define)
 		}
 	}
-	r.main = r.readFile(path, text)
+	r.main = r.newFile(path, text)
+	r.finish(r.readFile(r.main, nil))
 	return r.unit
 }
 
-func (r *reader) readFile(path string, text []byte) *file {
+func (r *reader) newFile(path string, text []byte) *file {
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	f := &file{progress: &r.progress, path: path, includes: map[int]*file{}}
 	f.lines = strings.Split(strings.TrimSuffix(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"), "\n")
 	f.owners = make([]*logicalLine, len(f.lines))
+	return f
+}
 
+// readFile goes on with the statement p, if there is one, and returns the one that the file leaves unfinished.
+func (r *reader) readFile(f *file, p *pending) *pending {
 	var conditions conditions
-	var p *pending
 	for i := 0; i < len(f.lines); i++ {
 		line := f.lines[i]
 		start := skip(line, 0, isBlank)
@@ -107,12 +112,9 @@ func (r *reader) readFile(path string, text []byte) *file {
 			if conditions.apply(name, rest, r.macros) || !conditions.live() {
 				continue
 			}
-			if p != nil && !p.awaits {
-				p = r.finish(p)
-			}
-			r.preprocess(f, first, i, name, rest, p != nil)
+			p = r.preprocess(f, first, i, name, rest, p)
 		case !conditions.live():
-		case strings.HasPrefix(line[start:], "/*") && (p == nil || p.quote == 0) && (p == nil || !p.awaits):
+		case strings.HasPrefix(line[start:], "/*") && (p == nil || p.quote == 0 && !p.awaits):
 			for !strings.Contains(f.lines[i], "*/") && i+1 < len(f.lines) {
 				i++
 			}
@@ -122,8 +124,7 @@ func (r *reader) readFile(path string, text []byte) *file {
 			p = r.freeLine(f, i, p)
 		}
 	}
-	r.finish(p)
-	return f
+	return p
 }
 
 // sentinel looks at a comment, without its first character. For a directive it returns the kind and
@@ -171,9 +172,9 @@ func (r *reader) freeLine(f *file, index int, p *pending) *pending {
 	} else if mark := skip(line, start, isBlank); mark < len(line) && line[mark] == '&' {
 		start = mark + 1
 	} else if p.quote == 0 {
-		p.add(" ", index, 0, false)
+		p.add(" ", f, index, 0, false)
 	}
-	p.add(line[start:], index, start, r.backslash)
+	p.add(line[start:], f, index, start, r.backslash)
 	trimmed := bytes.TrimRight(p.text, " \t")
 	if p.awaits = bytes.HasSuffix(trimmed, []byte("&")); !p.awaits {
 		return r.finish(p)
@@ -184,6 +185,9 @@ func (r *reader) freeLine(f *file, index int, p *pending) *pending {
 
 func (r *reader) fixedLine(f *file, index int, p *pending) *pending {
 	line := f.lines[index]
+	if r.debugLines && line != "" && line[0]|0x20 == 'd' {
+		line = " " + line[1:]
+	}
 	sentinel := ""
 	if start := skip(line, 0, isBlank); start == len(line) {
 		return p
@@ -208,12 +212,12 @@ func (r *reader) fixedLine(f *file, index int, p *pending) *pending {
 	continues := len(line) > 5 && line[5] != ' ' && line[5] != '0' && (strings.TrimSpace(line[:5]) == "" || line[0] == '&')
 	if p != nil && continues && p.sentinel == sentinel {
 		if pad := min(r.width, 132) - int(p.places[len(p.places)-1].column); pad > 0 {
-			if p.quote == 0 {
+			if p.quote == 0 && p.literal == 0 {
 				pad = 1
 			}
-			p.add(strings.Repeat(" ", pad), index, 0, false)
+			p.add(strings.Repeat(" ", pad), f, index, 0, false)
 		}
-		p.add(line[6:], index, 6, r.backslash)
+		p.add(line[6:], f, index, 6, r.backslash)
 		return p
 	}
 	r.finish(p)
@@ -221,32 +225,37 @@ func (r *reader) fixedLine(f *file, index int, p *pending) *pending {
 	if len(line) > 5 && line[5] == '0' {
 		line = line[:5] + " " + line[6:]
 	}
-	p.add(" ", index, 0, false)
-	p.add(line, index, 0, r.backslash)
+	p.add(" ", f, index, 0, false)
+	p.add(line, f, index, 0, r.backslash)
 	return p
 }
 
 // add appends the part of a line that starts at the given offset, up to its comment.
-func (p *pending) add(part string, index, offset int, backslash bool) {
-	p.file.owners[index] = p.logicalLine
-	escaped := false
+func (p *pending) add(part string, f *file, index, offset int, backslash bool) {
+	f.owners[index] = p.logicalLine
+	line := int32(index + 1)
+	if f != p.file {
+		line = 0
+	}
 	for i := range len(part) {
 		switch c := part[i]; {
-		case escaped:
-			escaped = false
+		case p.literal > 0:
+			p.literal--
 		case p.quote != 0 && backslash && c == '\\':
-			escaped = true
+			p.literal = 1
 		case p.quote != 0:
 			if c == p.quote {
 				p.quote = 0
 			}
 		case c == '\'' || c == '"':
 			p.quote = c
+		case c == 'h' || c == 'H':
+			p.literal = hollerithLength(p.text)
 		case c == '!':
 			return
 		}
 		p.text = append(p.text, part[i])
-		p.places = append(p.places, place{int32(index + 1), int32(offset + i + 1)})
+		p.places = append(p.places, place{line, int32(offset + i + 1)})
 	}
 }
 
@@ -263,8 +272,8 @@ func (r *reader) finish(p *pending) *pending {
 		return nil
 	}
 	if all.is(0, "include") && len(all) == 2 && all[1].kind == stringToken && p.sentinel == "" {
-		r.include(p.file, p.first, p.first, strings.Trim(all[1].text, `'"`))
-		return nil
+		last := max(p.first, int(p.places[len(p.places)-1].line)-1)
+		return r.finish(r.include(p.file, p.first, last, strings.Trim(all[1].text, `'"`), nil))
 	}
 	if all.is(0, "!") && all.isName(1) { // from a macro
 		kind, length := r.sentinel(all[1].text + " ")
@@ -305,14 +314,14 @@ func tooDeep(t tokens) bool {
 }
 
 // include reads the file that the given lines name. One that cannot be found is flang's to report.
-func (r *reader) include(f *file, first, last int, name string) {
+func (r *reader) include(f *file, first, last int, name string, p *pending) *pending {
 	if r.included++; r.depth >= maxIncludeDepth || r.included > maxIncludes {
 		if !diag.HasError(r.messages) {
 			r.messages = append(r.messages, diag.Errorf(diag.Pos{File: f.path, Line: first + 1},
 				"too many includes: the limits are %d levels and %d in all; does '%s' include itself?", maxIncludeDepth, maxIncludes, name))
 		}
 		r.included = maxIncludes
-		return
+		return p
 	}
 	for _, dir := range slices.Concat([]string{filepath.Dir(f.path)}, r.includeDirs, []string{"."}) {
 		path := name
@@ -323,13 +332,13 @@ func (r *reader) include(f *file, first, last int, name string) {
 			continue
 		}
 		if text, err := os.ReadFile(path); err == nil {
+			f.includes[first] = r.newFile(path, text)
+			clear(f.lines[first : last+1])
 			r.depth++
-			f.includes[first] = r.readFile(path, text)
+			p = r.readFile(f.includes[first], p)
 			r.depth--
-			for i := first; i < last; i++ { // join the lines of a continued #include
-				f.lines[first], f.lines[i+1] = strings.TrimSuffix(f.lines[first], `\`)+f.lines[i+1], ""
-			}
-			return
+			break
 		}
 	}
+	return p
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,6 +19,9 @@ const freeForm = `#define TWICE(x) (2 * (x))
 #  define WIDE 8
 #elif 1
 #  define WIDE 4
+#endif
+#if (0x10 >> 2) + (1 << 2) == 8 && (~0 & 2 ? 2 ** 3 ** 2 : 0) == 512
+#  define SHIFTED(i) SHIFTED(i + 1)
 #endif
 subroutine s(a, n) ! it's a comment
   real(WIDE) :: a(n), JOIN(x, y); character(40) text
@@ -35,6 +39,9 @@ subroutine s(a, n) ! it's a comment
     a(i) = x&
       &y + sum((/ 1, 2 /))
   enddo outer
+  call t(TWICE(SHIFTED(1)), &
+#include "free.h"
+         , 3)
 10 continue; goto 10
 endsubroutine
 `
@@ -55,6 +62,9 @@ c$acc+gang
  1 0  CONTINUE                                                          IGNORED
       DO10I = 1.5
       IF (N .GT. 0) GO TO 10
+D     CALL T(9HIT'S; A B, 2H!!
+#include "fixed.h"
+     &  , 3)
       E N D
 `
 
@@ -65,24 +75,29 @@ func TestReadsAsFlangDoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Chdir(t.TempDir())
+	os.WriteFile("free.h", []byte("1, &\n2 &\n"), 0o666)
+	os.WriteFile("fixed.h", []byte("     &, 2\n"), 0o666)
 	for name, text := range map[string]string{"free.F90": freeForm, "fixed.f": fixedForm} {
 		parse := func(text []byte) string {
 			if err := os.WriteFile(name, text, 0o666); err != nil {
 				t.Fatal(err)
 			}
-			tree, err := tc.Command(t.Context(), "flang", "-fc1", "-w", "-fopenacc", "-DN=3", "-fdebug-unparse-no-sema", name).CombinedOutput()
+			tree, err := tc.Command(t.Context(), "flang", "-fc1", "-w", "-fopenacc", "-DN=3", "-fd-lines-as-code", "-fdebug-unparse-no-sema", name).CombinedOutput()
 			if err != nil {
 				t.Fatalf("%s\n%s", tree, text)
 			}
 			return string(tree)
 		}
-		u := read(name, []byte(text), newConfig(name, Options{OpenACC: true, Flags: []string{"-D", "N=3"}}))
+		u := read(name, []byte(text), newConfig(name, Options{OpenACC: true, Flags: []string{"-D", "N=3", "-fd-lines-as-code"}}))
 		u.analyze()
 		for _, s := range u.stmts {
 			s.touch()
 		}
 		if diff := cmp.Diff(parse([]byte(text)), parse(u.emit())); diff != "" {
 			t.Errorf("%s (-flang +ours):\n%s", name, diff)
+		}
+		if !slices.ContainsFunc(u.stmts, func(s *stmt) bool { return s.is(0, "call") && len(s.inside(2).split(",")) == 4 }) {
+			t.Errorf("%s: the call that an included file continues was not read as one statement", name)
 		}
 	}
 }

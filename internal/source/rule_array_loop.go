@@ -14,7 +14,7 @@ func arrayLoop(u *unit) {
 			continue
 		}
 		next := u.stmts[s.index+1]
-		if !slices.Contains([]string{"=", "where", "forall", "where construct", "forall construct"}, next.kind) {
+		if !slices.Contains([]string{"=", "where", "forall", "where construct", "forall construct"}, next.kind) || next.isScalarAssignment() {
 			continue
 		}
 		if next.end != nil {
@@ -45,4 +45,15 @@ func arrayLoop(u *unit) {
 				"write the assignment as a DO loop, or put it in a KERNELS region")
 		}
 	}
+}
+
+// isScalarAssignment reports whether s is an assignment with no whole array and no section in it.
+func (s *stmt) isScalarAssignment() bool {
+	return s.kind == "=" && !slices.Contains(words(s.tokens), ":") && !slices.ContainsFunc(s.designators(), func(d tokens) bool {
+		if _, sure := s.scope.lookup(d.at(0)); !sure || d.find("%") >= 0 || s.scope.symbol(d.at(0)).is("associate") {
+			return true
+		}
+		v := s.scope.resolve(d)
+		return len(d) == 1 && v != nil && v.shape != nil
+	})
 }

@@ -11,8 +11,9 @@ func cLoc(u *unit) {
 				continue
 			}
 			arg := s.inside(i + 1)
-			parts := s.scope.parts(arg.from(arg.find("=") + 1))
-			if len(parts) == 0 || slices.ContainsFunc(parts, func(v *symbol) bool { return v.is("target", "pointer") }) {
+			arg = arg.from(arg.find("=") + 1)
+			parts := s.scope.parts(arg)
+			if s.scope.resolve(arg) == nil || slices.ContainsFunc(parts, func(v *symbol) bool { return v.is("target", "pointer") }) {
 				continue
 			}
 			if v := parts[0]; v.isVariable() && v.declared != nil && v.scope.unit == u {

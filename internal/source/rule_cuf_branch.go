@@ -100,12 +100,12 @@ func (b *brancher) nested(s *stmt) {
 	if s.kind != "do" || !slices.ContainsFunc(b.jumps, func(j jump) bool { return s.holds(j.from) && j.stops(s) }) {
 		return
 	}
-	condition := s.whileCondition()
+	prepare := b.holdCondition
 	if s.isCountedDo() {
-		var advance []*stmt
-		condition, advance = b.countTrips(s)
-		s.end.insertBefore(slices.Concat([]*stmt{statement(s.end, "if (", b.flag, "== 0) then")}, advance, []*stmt{statement(s.end, "end if")})...)
+		prepare = b.countTrips
 	}
+	condition, advance := prepare(s)
+	s.end.insertBefore(slices.Concat([]*stmt{statement(s.end, "if (", b.flag, "== 0) then")}, advance, []*stmt{statement(s.end, "end if")})...)
 	s.set("do while (", b.flag, "== 0 .and. (", condition, "))")
 }
 
@@ -126,10 +126,12 @@ func (u *unit) countTrips(loop *stmt) (condition tokens, advance []*stmt) {
 	}
 }
 
-// whileCondition returns the condition of a DO WHILE, or .true. for an endless DO.
-func (s *stmt) whileCondition() tokens {
-	if start := s.control().start; s.is(start, "while") {
-		return s.inside(start + 1)
+// holdCondition is countTrips for a DO WHILE or an endless DO. After a jump the condition must not be evaluated again.
+func (u *unit) holdCondition(loop *stmt) (condition tokens, advance []*stmt) {
+	test, more := code(".true."), u.freshName("more")
+	if start := loop.control().start; loop.is(start, "while") {
+		test = loop.inside(start + 1)
 	}
-	return code(".true.")
+	declareAround(loop, statement(loop, "logical ::", more), statement(loop, more, "=", test))
+	return code(more), []*stmt{statement(loop, more, "=", test)}
 }

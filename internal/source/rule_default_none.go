@@ -8,8 +8,8 @@ import (
 )
 
 // defaultNone lets default(none) pass a scalar that no clause names, as nvfortran does, with a
-// warning. The scalar gets the clause that it would have without default(none). Arrays and
-// derived types stay flang's to refuse. A named constant is no variable, but flang wants a clause for it.
+// warning, and a named constant, for which flang wants a clause too. It drops default(none), so that the scalar
+// may still turn out to be private or a reduction. Arrays and derived types stay flang's to refuse.
 func defaultNone(u *unit) {
 	for s := range u.each(computeKinds...) {
 		if !slices.ContainsFunc(s.clauses("default"), func(c clause) bool { return c.is(2, "none") }) {
@@ -35,29 +35,33 @@ func defaultNone(u *unit) {
 			}
 		}
 		var missing, constants []tokens
+		refused := false
 		for _, inner := range u.body(s) {
 			for i, t := range inner.tokens {
 				if inner.sentinel != "" || named[t.word] || !inner.isReference(i) || inner.isKeyword(i) {
 					continue
 				}
-				if v := inner.scope.symbol(t.word); v == s.scope.symbol(t.word) && v.isPlainScalar() {
+				switch v := inner.scope.symbol(t.word); {
+				case v != s.scope.symbol(t.word):
+				case v.isPlainScalar():
 					named[t.word], missing = true, append(missing, code(t.text))
-				} else if v != nil && v == s.scope.symbol(t.word) && v.is("parameter") {
+				case v.is("parameter"):
 					named[t.word], constants = true, append(constants, code(t.text))
+				case v.isVariable() && (v.shape != nil || !inner.is(i+1, "(")):
+					refused = true
 				}
 			}
 		}
-		if len(constants) > 0 {
-			s.addClause("copyin", "(", list(constants), ")")
-		}
 		if len(missing) > 0 {
-			implied := "firstprivate"
-			if s.is(0, "kernels") {
-				implied = "copy"
-			}
 			u.report(diag.Warning, s, fmt.Sprintf("default(none) is given, and no clause names %s", list(missing)),
-				fmt.Sprintf("%s(%s) is assumed", implied, list(missing)))
-			s.addClause(implied, "(", list(missing), ")")
+				"a scalar is treated as it is without default(none)")
+		}
+		switch {
+		case len(missing)+len(constants) == 0:
+		case refused: // flang is to name the others alone
+			s.addClause("copyin(", list(append(missing, constants...)), ")")
+		default:
+			s.dropClauses("default")
 		}
 	}
 }

@@ -14,25 +14,30 @@ func deviceAssociate(u *unit) {
 		if s.kind != "associate" || s.end == nil || !s.inDeviceProcedure() && s.within(cufKernel) == nil {
 			continue
 		}
-		var names, selectors []tokens
-		for _, item := range s.inside(1).split(",") {
+		// Two steps, as a selector may use the outer meaning of another name of the list.
+		items := s.inside(1).split(",")
+		names := make([]tokens, len(items))
+		for i, item := range items {
+			names[i] = code(u.freshName(item.at(0)))
+			substitute(u.body(s), item.sub(0, 1), names[i])
+		}
+		for i, item := range items {
+			selector := item.from(2)
+			if !selector.isDesignator() {
+				selector = code("(", selector, ")")
+			}
+			substitute(u.body(s), names[i], selector)
+		}
+		for _, item := range items {
 			selector := item.from(2)
 			varying := selector // a value must stay the same; of a variable, only its subscripts
 			if !selector.isDesignator() {
-				selector = code("(", selector, ")")
-				varying = code("(", selector)
+				varying = code("(", selector, ")")
 			}
-			if u.variesIn(varying, s) || slices.Contains(words(selector), ":") {
-				u.report(diag.Error, s, fmt.Sprintf("ASSOCIATE in CUDA device code cannot name '%s': it is a section, or it changes in the construct", item.from(2)),
+			if u.variesIn(varying, s) || slices.Contains(words(selector), ":") || slices.ContainsFunc(selector.designators(), s.scope.host.mayHaveEffects) {
+				u.report(diag.Error, s, fmt.Sprintf("ASSOCIATE in CUDA device code cannot name '%s': it is a section, or it may change in the construct", selector),
 					"assign the subscripts or the value to a local variable, or use a pointer")
 			}
-			// Two steps, as a selector may use the outer meaning of another name of the list.
-			name := code(u.freshName(item.at(0)))
-			substitute(u.body(s), item.sub(0, 1), name)
-			names, selectors = append(names, name), append(selectors, selector)
-		}
-		for i, name := range names {
-			substitute(u.body(s), name, selectors[i])
 		}
 		s.set("block")
 		s.end.replace(1, 2, "block")

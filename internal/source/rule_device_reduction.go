@@ -11,7 +11,7 @@ func deviceReduction(u *unit) {
 			continue
 		}
 		for i := len(s.tokens) - 1; i >= 0; i-- {
-			if !s.is(i, reductions...) || !s.is(i+1, "(") || !s.isReference(i) {
+			if !s.is(i, reductions...) || !s.is(i+1, "(") || !s.isReference(i) || s.is(i-1, "call") {
 				continue
 			}
 			if v := s.scope.symbol(s.at(i)); v != nil && !v.is("intrinsic") {

@@ -18,6 +18,9 @@ func integerCondition(u *unit) {
 
 // asLogical returns e as a logical expression; if e needs a change, the result is longer.
 func (sc *scope) asLogical(e tokens) tokens {
+	if sc.isBitwise(e) {
+		return e
+	}
 	var pieces []any
 	for {
 		for ; e.is(0, ".not."); e = e[1:] {
@@ -29,6 +32,21 @@ func (sc *scope) asLogical(e tokens) tokens {
 		}
 		pieces, e = append(pieces, sc.asLogicalOperand(e.sub(0, i)), e.sub(i, i+1)), e[i+1:]
 	}
+}
+
+// isBitwise reports whether e joins two integers as in "flags .and. mask". That may well mean iand, so it stays flang's to refuse.
+func (sc *scope) isBitwise(e tokens) bool {
+	for i := e.find(connectives...); i >= 0; i = e.find(connectives...) {
+		left, operator := e.sub(0, i), e.at(i)
+		right := e[i+1:]
+		if e = right; right.find(connectives...) >= 0 {
+			right = right.sub(0, right.find(connectives...))
+		}
+		if operator != ".or." && sc.category(left) == "integer" && sc.category(right) == "integer" {
+			return true
+		}
+	}
+	return false
 }
 
 func (sc *scope) asLogicalOperand(e tokens) tokens {

@@ -1,11 +1,15 @@
 package source
 
 // labelledDo gives END DO to the labelled loops of offloaded code. flang refuses an END directive
-// after such a loop, and later rules need a place to put statements at the end of one.
+// after such a loop, and later rules need a place to put statements at the end of one. So they do in
+// CUDA Fortran's host code, where they may wrap the statement that ends a loop.
 func labelledDo(u *unit) {
 	wanted := map[*stmt]bool{} // by the statement that ends them, as loops can share it
 	for s := range u.each("do") {
-		if s.end != nil && s.control().label != "" && (s.within(cufKernel, "acc loop") != nil || s.within(computeKinds...) != nil) {
+		if s.end == nil || s.control().label == "" {
+			continue
+		}
+		if s.within(cufKernel, "acc loop") != nil || s.within(computeKinds...) != nil || u.CUDA && s.end.kind != "continue" && s.end.kind != "end" {
 			wanted[s.end] = true
 		}
 	}

@@ -10,8 +10,8 @@ import (
 // privateLocal makes a BLOCK variable of a private character variable, or of one whose type has
 // allocatable components. flang can write no recipe for either.
 func privateLocal(u *unit) {
-	for s := range u.each(append([]string{"acc loop"}, computeKinds...)...) {
-		if s.end == nil {
+	for _, s := range slices.Backward(u.stmts) { // inner loops first, while their clauses hold the user's names
+		if s.end == nil || s.kind != "acc loop" && !slices.Contains(computeKinds, s.kind) {
 			continue
 		}
 		var declarations, copies []*stmt
@@ -26,8 +26,10 @@ func privateLocal(u *unit) {
 					return nil // all can share it
 				}
 				local := u.freshName(v.name)
-				declarations = append(declarations, statement(s, v.localType(), "::", local, boundsOf(whole, v)))
-				if name == "firstprivate" {
+				declarations = append(declarations, statement(s, v.declarationOfCopy(whole, local)))
+				if name == "firstprivate" && v.is("pointer") {
+					copies = append(copies, statement(s, local, "=>", whole))
+				} else if name == "firstprivate" {
 					copies = append(copies, statement(s, local, "=", whole))
 				}
 				substitute(u.body(s), whole, code(local))
@@ -66,12 +68,21 @@ func (s *symbol) hasAllocatablePart(depth int) bool {
 	return false
 }
 
-// localType returns the type for a copy of the variable.
-func (s *symbol) localType() tokens {
-	if s.typeSpec.is(0, "character") {
-		return code("character(len(", s.name, "), kind(", s.name, "))")
+// declarationOfCopy declares a private copy of the variable, which is known here as original.
+func (s *symbol) declarationOfCopy(original tokens, name string) tokens {
+	var shape tokens
+	if s.shape != nil {
+		shape = code("(", s.shape, ")")
 	}
-	return code("type(", s.typeSpec.inside(1), ")")
+	switch {
+	case s.is("pointer"):
+		return code(s.typeSpec, ", pointer ::", name, shape)
+	case s.typeSpec.is(0, "character") && slices.Contains(words(s.typeSpec), ":"):
+		return code(s.typeSpec, ", allocatable ::", name, shape)
+	case s.typeSpec.is(0, "character"):
+		return code("character(len(", original, "), kind(", original, ")) ::", name, boundsOf(original, s))
+	}
+	return code("type(", s.typeSpec.inside(1), ") ::", name, boundsOf(original, s))
 }
 
 // boundsOf returns the bounds for a copy of the variable, which the designator names.

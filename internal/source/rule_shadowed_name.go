@@ -3,11 +3,13 @@ package source
 import (
 	"maps"
 	"slices"
+	"sync"
 )
 
 // shadowedName renames what ASSOCIATE, SELECT TYPE or BLOCK declares inside an OpenACC construct,
 // if the name means something outside as well. flang would take it for the outer variable.
 func shadowedName(u *unit) {
+	undeclared := sync.OnceValue(u.undeclaredNames)
 	for _, sc := range slices.Backward(u.scopes) {
 		s := sc.opener
 		if !sc.isKind("associate", "select", "block") || s.end == nil || s.within(computeKinds...) == nil && s.within("acc loop") == nil {
@@ -20,7 +22,7 @@ func shadowedName(u *unit) {
 			continue
 		}
 		for _, old := range slices.Sorted(maps.Keys(sc.symbols)) {
-			if !sc.symbols[old].isVariable() || sc.host.symbol(old) == nil {
+			if !sc.symbols[old].isVariable() || sc.host.symbol(old) == nil && !undeclared()[old] {
 				continue
 			}
 			name := u.freshName(old)
@@ -32,4 +34,17 @@ func shadowedName(u *unit) {
 			}
 		}
 	}
+}
+
+// undeclaredNames returns the names that the file uses with no declaration. Variables of implicit type are among them.
+func (u *unit) undeclaredNames() map[string]bool {
+	names := map[string]bool{}
+	for _, s := range u.stmts {
+		for i, t := range s.tokens {
+			if !names[t.word] && s.isReference(i) && s.scope.symbol(t.word) == nil {
+				names[t.word] = true
+			}
+		}
+	}
+	return names
 }

@@ -130,7 +130,7 @@ func (u *unit) canSink(stmts []*stmt, loop *stmt) bool {
 			}
 		}
 		for _, used := range s.designators() {
-			if slices.ContainsFunc(u.stmts[loop.index:loop.end.index], func(inner *stmt) bool { return inner.assigns(used.at(0)) }) {
+			if s.scope.mayHaveEffects(used) || slices.ContainsFunc(u.stmts[loop.index:loop.end.index], func(inner *stmt) bool { return inner.assigns(used.at(0)) }) {
 				return false
 			}
 		}

@@ -20,7 +20,7 @@ func useRename(u *unit) {
 			}
 			for _, name := range locals {
 				if module := u.module(whole.module); module != nil && !slices.Contains(remotes, name) {
-					if hidden, _ := module.exported(name); hidden != nil {
+					if hidden, _ := module.exported(name); hidden != nil && !hidden.is("generic") { // generics merge
 						whole.set(whole.tokens, ",", u.freshName(name), "=>", name)
 					}
 				}

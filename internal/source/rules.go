@@ -8,19 +8,22 @@ type rule struct {
 	apply func(*unit)
 }
 
-// rules run in this order, each on the result of the one before.
-var rules = []rule{
-	// Fortran.
-	{"pgi_directive", pgiDirective},
-	{"attributes_statement", attributesStatement},
+// lenientRules take plain Fortran that is not standard, and come first. They must leave a valid program its
+// meaning, or else turn it into one that flang refuses.
+var lenientRules = []rule{
 	{"use_rename", useRename},
 	{"declaration_order", declarationOrder},
 	{"integer_condition", integerCondition},
 	{"c_loc", cLoc},
 	{"mixed_constructor", mixedConstructor},
 	{"redeclared_routine", redeclaredRoutine},
+}
 
+// rules run in this order, each on the result of the one before.
+var rules = []rule{
 	// How directives are spelled and where they stand. Later rules see only standard ones.
+	{"pgi_directive", pgiDirective},
+	{"attributes_statement", attributesStatement},
 	{"old_spelling", oldSpelling},
 	{"labelled_do", labelledDo},
 	{"repeated_clause", repeatedClause},
@@ -64,8 +67,7 @@ var rules = []rule{
 	{"device_read", deviceRead},
 }
 
-func (u *unit) applyRules() {
-	u.analyze()
+func (u *unit) apply(rules []rule) {
 	for _, r := range rules {
 		if diag.HasError(u.messages) {
 			return

@@ -18,16 +18,19 @@ import (
 // Result is what Normalize found.
 type Result struct {
 	// Text is what flang must compile in place of the file, or nil if the file will do as it is.
-	// Save it under the file's own base name, and put the file's folder first on the include path.
+	// Save it under the file's own base name. It holds what the file includes.
 	// Its #line marks keep the user's names and lines in messages and debug information.
 	Text []byte
 
 	// Offloads is false if the file holds no OpenACC directive and CUDA Fortran is off.
 	Offloads bool
 
-	Messages []diag.Message
+	// Lenient is true if a rule took some plain Fortran for an extension. Such a rule knows types only roughly, and
+	// when it errs flang refuses the text: the file then deserves another try, with Options.Standard.
+	Lenient bool
 
-	modules []string // the module files that may need repair
+	Modules  []string // the names of the module files that flang will write
+	Messages []diag.Message
 }
 
 // Normalize reads the Fortran file at path. It starts no process. The error is that of reading it.
@@ -43,12 +46,14 @@ func normalize(path string, text []byte, options Options) *Result {
 	u := read(path, text, newConfig(path, options))
 	result := &Result{Offloads: u.CUDA || slices.ContainsFunc(u.stmts, func(s *stmt) bool { return s.sentinel == "acc" })}
 	if !diag.HasError(u.messages) {
-		u.applyRules()
+		u.analyze()
+		if !u.Standard {
+			u.apply(lenientRules)
+			result.Lenient = u.edits > 0
+		}
+		u.apply(rules)
 	}
-	if u.CUDA {
-		result.modules = u.moduleFiles()
-	}
-	result.Messages = u.messages
+	result.Modules, result.Messages = u.moduleFiles(), u.messages
 	if !diag.HasError(u.messages) {
 		result.Text = u.emit()
 	}

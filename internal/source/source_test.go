@@ -87,7 +87,7 @@ func TestGolden(t *testing.T) {
 }
 
 func TestEachRuleHasItsFileAndTest(t *testing.T) {
-	for _, r := range rules {
+	for _, r := range slices.Concat(lenientRules, rules) {
 		for _, path := range []string{"rule_" + r.name + ".go", "testdata/" + r.name + ".txtar"} {
 			if _, err := os.Stat(path); err != nil {
 				t.Error(err)

@@ -118,7 +118,8 @@ var specificationKinds = []string{
 	"declaration", "use", "import", "implicit", "parameter", "dimension", "common", "equivalence", "save", "external",
 	"intrinsic", "allocatable", "pointer", "target", "optional", "intent", "value", "volatile", "contiguous",
 	"asynchronous", "protected", "public", "private", "attributes", "namelist", "bind", "procedure", "interface",
-	"type definition", "enum", "data", "format", "entry", "acc declare", "acc routine", "dir ignore_tkr", "pgi ignore_tkr",
+	"type definition", "enum", "data", "format", "entry", "generic",
+	"omp threadprivate", "acc declare", "acc routine", "dir ignore_tkr", "pgi ignore_tkr",
 }
 
 func (s *stmt) isSpecification() bool { return slices.Contains(specificationKinds, s.kind) }

@@ -2,6 +2,7 @@ package source
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -20,6 +21,7 @@ type token struct {
 	text   string
 	word   string // text in lower case; that of a string is its quote
 	spaced bool   // a blank stands before it
+	macro  *macro // of this name, if the token came out of it: it must not be replaced again
 	place
 }
 
@@ -43,7 +45,7 @@ func skip(text string, i int, accept func(byte) bool) int {
 
 func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) }
 
-var longSymbols = []string{"<<<", ">>>", "**", "//", "==", "/=", "<=", ">=", "=>", "::", "##", "&&", "||", "!="}
+var longSymbols = []string{"<<<", ">>>", "<<", ">>", "**", "//", "==", "/=", "<=", ">=", "=>", "::", "##", "&&", "||", "!="}
 
 // lex splits text, which holds no comment, into tokens. places, if given, has the place of each byte.
 func lex(text string, places []place, backslash bool) tokens {
@@ -55,6 +57,11 @@ func lex(text string, places []place, backslash bool) tokens {
 		}
 		t := token{spaced: start > end}
 		t.kind, end = scanToken(text, start, backslash)
+		if t.kind == numberToken && end < len(text) && text[end]|0x20 == 'h' {
+			if n := hollerithLength(text[:end]); n > 0 {
+				t.kind, end = stringToken, min(end+1+n, len(text))
+			}
+		}
 		t.text = text[start:end]
 		if t.word = t.text[:1]; t.kind != stringToken {
 			t.word = strings.ToLower(t.text)
@@ -92,6 +99,23 @@ func scanToken(text string, i int, backslash bool) (tokenKind, int) {
 		}
 	}
 	return symbolToken, i + 1
+}
+
+// hollerithLength returns the 5 of "call f(5", as an H after that starts a Hollerith constant, or else 0.
+func hollerithLength[T string | []byte](before T) int {
+	digits := len(before)
+	for digits > 0 && isDigit(before[digits-1]) {
+		digits--
+	}
+	last := digits - 1
+	for last >= 0 && isBlank(before[last]) {
+		last--
+	}
+	if last < 0 || strings.IndexByte("(,/=", before[last]) < 0 {
+		return 0
+	}
+	n, _ := strconv.ParseUint(string(before[digits:]), 10, 16)
+	return int(n)
 }
 
 // scanDotted returns the end of an operator such as .and. at i, or i.
@@ -258,7 +282,23 @@ func (t tokens) withoutSubscripts() tokens {
 // isReference reports whether the token at i names an entity of the scope, and not a component, a
 // keyword argument or the kind of a number.
 func (t tokens) isReference(i int) bool {
-	return t.isName(i) && !t.is(i-1, "%") && !(t.is(i+1, "=") && t.is(i-1, "(", ",")) && !(t.isNumber(i-1) && !t[i].spaced)
+	return t.isName(i) && !t.is(i-1, "%") && !t.isArgumentKeyword(i) && !(t.isNumber(i-1) && !t[i].spaced)
+}
+
+// isArgumentKeyword tells the dim of sum(a, dim=1) from the i of (a(i), i=1,n), forall (i=1:n) and "integer :: j, i=1".
+func (t tokens) isArgumentKeyword(i int) bool {
+	if !t.is(i+1, "=") || !t.is(i-1, "(", ",") {
+		return false
+	}
+	for j := i + 2; j < len(t); j = t.next(j) {
+		switch {
+		case t.is(j, ")", "]", ">>>"):
+			return true
+		case t.is(j, ":") && j > i+2, t.is(j, ",") && !t.is(j+2, "="):
+			return false
+		}
+	}
+	return false
 }
 
 // mentions reports whether t refers to the name.

@@ -76,7 +76,7 @@ func (sc *scope) typeOfName(name string) tokens {
 	if found != nil && len(found.typeSpec) > 0 {
 		return found.typeSpec
 	}
-	if !sure || found.is("associate", "generic", "type", "procedure") || name == "" {
+	if !sure || found.is("associate", "generic", "type", "procedure", "intrinsic", "enumerator") || name == "" {
 		return nil
 	}
 	if found != nil {
@@ -162,6 +162,26 @@ func (sc *scope) designatorCategory(e tokens) string {
 	return ""
 }
 
+// mayHaveEffects reports whether the designator calls a function that is atomic, or the user's and not known to be pure.
+func (sc *scope) mayHaveEffects(designator tokens) bool {
+	v := sc.resolve(designator)
+	switch {
+	case !designator.is(len(designator)-1, ")") || v.is("intrinsic", "parameter", "type", "associate"):
+		return false
+	case v == nil:
+		return strings.HasPrefix(designator.at(0), "atomic")
+	case v.isVariable():
+		return v.shape == nil && !v.typeSpec.is(0, "character") // a function with no interface
+	}
+	procedures := v.procedures()
+	if !v.is("generic") {
+		procedures = []*scope{v.definition}
+	}
+	return slices.ContainsFunc(procedures, func(p *scope) bool {
+		return p == nil || p.opener.find("pure", "elemental") < 0 || p.opener.find("impure") >= 0
+	})
+}
+
 // constant returns the value of an integer constant expression.
 func (sc *scope) constant(e tokens) (int64, bool) {
 	budget := maxNesting
@@ -169,7 +189,7 @@ func (sc *scope) constant(e tokens) (int64, bool) {
 	in = func(sc *scope, e tokens) (int64, bool) {
 		return evaluate(e, func(name string) (int64, bool) {
 			budget--
-			if found := sc.symbol(name); found.is("parameter") && budget > 0 {
+			if found := sc.symbol(name); found.is("parameter") && sc.typeOfName(name).is(0, "integer") && budget > 0 {
 				return in(found.scope, found.value)
 			}
 			return 0, false

@@ -5,7 +5,13 @@ program dialect
   type sums
     integer :: total
   end type
+  type patch
+    real, allocatable :: field(:)
+    integer :: cells
+  end type
   type(sums) :: t
+  type(patch), target :: patches(n)
+  type(patch), pointer :: here
   integer :: a(n, n), b(n), first(n), i, j, k, x, istat
   character(4) :: word, names(n)
 
@@ -77,6 +83,28 @@ program dialect
 
   call mark(names(2))
   if (names(2) /= 'xb2') error stop 9
+
+  patches%cells = [(i, i = 1, n)]
+  !$acc parallel loop gang private(here, word) copyin(patches)
+  do j = 1, n
+    here => patches(j)
+    !$acc loop vector private(word)
+    do i = 1, n
+      word = achar(i)
+      a(i, j) = here%cells * iachar(word(1:1))
+    end do
+  end do
+  if (a(3, 7) /= 21) error stop 10
+
+  x = 0
+  !$acc parallel loop default(none) ! warning: no clause names x
+  do i = 1, n
+    x = x + i
+  end do
+  if (x /= 45) error stop 11
+
+  call shadow(b)
+  if (any(b(:4) /= [3, 7, 12, 18])) error stop 12
   print '(a)', 'PASS'
 contains
   subroutine mark(text)
@@ -86,3 +114,18 @@ contains
     !$acc end serial
   end subroutine
 end program
+
+! A BLOCK hides a variable of implicit type, and one that an implied DO counts with.
+subroutine shadow(r)
+  integer :: r(4), i
+  t = 5
+  !$acc parallel loop
+  do j = 1, 4
+    block
+      integer :: i, t
+      t = 2 * j
+      r(j) = t + sum([(i, i = 1, 4)], mask=[(i <= j, i = 1, 4)])
+    end block
+  end do
+  if (t /= 5) error stop 13
+end

@@ -55,6 +55,9 @@ func explain(file string, failure *toolchain.Failure) error {
 		return withNote(diag.Errorf(use, "%s.mod was written by another compiler, or is damaged", match[3]),
 			"delete it, and compile the module's source with accord")
 	}
+	if match := regexp.MustCompile(`'(.*)' is not a recognized processor`).FindStringSubmatch(said); match != nil {
+		return withNote(errorf("unknown processor '%s'", match[1]), "-tp takes native, px, or a name such as haswell, skylake or zen3")
+	}
 	if _, construct, ok := strings.Cut(text, "not yet implemented: "); ok {
 		return diag.Errorf(pos, "flang %s cannot compile this yet: %s", toolchain.Version, construct)
 	}

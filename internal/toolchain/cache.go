@@ -8,6 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
 
@@ -16,6 +19,9 @@ import (
 
 // sealName is the file in a piece that holds the checksum of all the others.
 const sealName = ".seal"
+
+// maxIdle is how long the cache keeps a piece that no compiler uses.
+const maxIdle = 30 * 24 * time.Hour
 
 func cacheDir() (string, error) {
 	if dir := os.Getenv("ACCORD_CACHE"); dir != "" {
@@ -41,11 +47,13 @@ func (t *Toolchain) Cached(ctx context.Context, name string, key []string, build
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", t.identity, key))
 	piece := filepath.Join(t.CacheDir, fmt.Sprintf("%s-%x", name, sum[:10]))
 	if intact(piece) {
+		os.Chtimes(piece, time.Time{}, time.Now()) // for prune; a cache that is read-only serves too
 		return piece, nil
 	}
 	if err := os.MkdirAll(t.CacheDir, 0o777); err != nil {
 		return "", cacheError(err)
 	}
+	defer prune(t.CacheDir)
 	unlock, err := lock(ctx, piece+".lock")
 	if err != nil {
 		return "", err
@@ -72,6 +80,30 @@ func (t *Toolchain) Cached(ctx context.Context, name string, key []string, build
 		return "", cacheError(err)
 	}
 	return piece, nil
+}
+
+// prune removes the pieces that have not been used for maxIdle, and what their builds left. Other files stay.
+func prune(dir string) {
+	ours := regexp.MustCompile(`^(.+-[0-9a-f]{20})\.lock$`)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		match := ours.FindStringSubmatch(entry.Name())
+		if match == nil {
+			continue
+		}
+		piece := filepath.Join(dir, match[1])
+		files := []string{piece, piece + ".draft", piece + ".lock"}
+		if !slices.ContainsFunc(files, recent) {
+			for _, file := range files {
+				os.RemoveAll(file)
+			}
+		}
+	}
+}
+
+func recent(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && time.Since(info.ModTime()) < maxIdle
 }
 
 // lock takes a file lock, or gives up when ctx ends.

@@ -68,8 +68,8 @@ func (b *build) close() {
 // run compiles the sources, and then links or publishes them.
 func (b *build) run(ctx context.Context) error {
 	for _, text := range b.Warnings {
-		if err := b.report(diag.Message{Severity: diag.Warning, Text: text}); err != nil {
-			return err
+		if !b.Quiet { // -Werror is for the sources: flags that nvfortran takes must not stop a build
+			fmt.Fprintln(os.Stderr, diag.Message{Severity: diag.Warning, Text: text}.Error())
 		}
 	}
 	if b.DumpAfter != "" && b.DumpAfter != "all" && !slices.Contains(pipeline.Names(), b.DumpAfter) {

@@ -24,7 +24,7 @@ func (l *linker) run(ctx context.Context, image ...string) error {
 	if err != nil {
 		return err
 	}
-	args := slices.Concat([]string{"-fuse-ld=lld", "-Qunused-arguments"}, l.Unknown, l.inputs, image, l.mpiF08, l.mpi, libraries, startup)
+	args := slices.Concat([]string{"-fuse-ld=lld", "-Qunused-arguments"}, l.Unknown, l.inputs, image, l.mpiModules, l.mpi, libraries, startup)
 	if l.Verbose {
 		args = append(args, "-v") // CMake reads the linker's command from this
 	}
@@ -32,8 +32,8 @@ func (l *linker) run(ctx context.Context, image ...string) error {
 	misses := func(name string) bool {
 		return regexp.MustCompile(`undefined (symbol: |reference to .|reference: )` + name).MatchString(saidBy(err))
 	}
-	if l.mpiF08 == nil && misses(`(_QMmpi_f08|mpi_\w+_wrapper_)`) {
-		if l.mpiF08, err = l.mpiWrappers(ctx); err != nil {
+	if l.mpiModules == nil && misses(`(_QMmpi_(f08|header)|mpi_\w+_wrapper_)`) {
+		if l.mpiModules, err = l.mpiModuleCode(ctx); err != nil {
 			return err
 		}
 		return l.run(ctx, image...)
@@ -61,11 +61,11 @@ func (l *linker) run(ctx context.Context, image ...string) error {
 	return relay("", said, err)
 }
 
-func (l *linker) mpiWrappers(ctx context.Context) (args []string, err error) {
+func (l *linker) mpiModuleCode(ctx context.Context) (args []string, err error) {
 	library := mpi.In(l.Includes)
 	if library == nil {
 		if library, err = mpi.Find(ctx); err != nil {
-			return nil, withNote(errorf("the program uses mpi_f08, and %v", err), "%s", mpi.Advice)
+			return nil, withNote(errorf("the program uses MPI, and %v", err), "%s", mpi.Advice)
 		}
 	}
 	modules, err := library.Modules(ctx, l.tc)

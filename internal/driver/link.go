@@ -19,10 +19,10 @@ import (
 // linker is the state of one link.
 type linker struct {
 	*build
-	inputs []string // the user's, in order, with objects in place of sources
-	result string
-	mpi    []string // the flags of an MPI library that the user did not name
-	mpiF08 []string // and those for the code of the module mpi_f08
+	inputs     []string // the user's, in order, with objects in place of sources
+	result     string
+	mpi        []string // the flags of an MPI library that the user did not name
+	mpiModules []string // and those for the code of its modules
 
 	wholeRuntime bool
 }
@@ -57,6 +57,9 @@ func (b *build) link(ctx context.Context, units []*unit) error {
 		err = l.linkObjects(ctx, objects)
 	default:
 		err = l.linkTwice(ctx)
+	}
+	if err == nil && b.Strip { // not by the linker, as holdsRuntime reads the symbols
+		err = b.tc.Run(ctx, "llvm-strip", l.result)
 	}
 	if err != nil {
 		return err

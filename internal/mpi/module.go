@@ -13,10 +13,10 @@ import (
 )
 
 // generation changes whenever this package would write other modules for the same library.
-const generation = "3"
+const generation = "4"
 
 // Modules builds the modules mpi and mpi_f08, and an mpif.h that flang can read. The constants are the library's,
-// and the interfaces follow the prototypes in its mpi.h. Only mpi_f08 needs the archive.
+// and the interfaces follow the prototypes in its mpi.h. Only mpi_f08 and MPI_Sizeof need the archive.
 func (l *Library) Modules(ctx context.Context, tc *toolchain.Toolchain) (toolchain.Modules, error) {
 	headers, _ := filepath.Glob(filepath.Join(l.Include, "mpi*.h"))
 	key := []string{generation}
@@ -25,7 +25,7 @@ func (l *Library) Modules(ctx context.Context, tc *toolchain.Toolchain) (toolcha
 			key = append(key, fmt.Sprint(filepath.Base(header), info.Size(), info.ModTime().Unix()))
 		}
 	}
-	const archive = "libmpi_f08.a"
+	const archive = "libmpi_modules.a"
 	dir, err := tc.Cached(ctx, "mpi", key, func(dir string) error {
 		header, err := tc.Output(ctx, "clang", "-E", "-P", "-dD", "-I", l.Include, filepath.Join(l.Include, "mpi.h"))
 		if err != nil {
@@ -87,6 +87,18 @@ func names(text string) map[string]bool {
 	return set
 }
 
+// sizeof is the one routine that C lacks.
+const sizeof = `contains
+subroutine MPI_Sizeof(x, size, ierror)
+class(*), intent(in) :: x(..)
+!dir$ ignore_tkr(dm) x
+integer, intent(out) :: size
+integer, intent(out), optional :: ierror
+size = storage_size(x) / 8
+if (present(ierror)) ierror = MPI_SUCCESS
+end subroutine
+`
+
 // module writes the source of the module mpi, and of the constants that it shares with mpi_f08.
 func module(all []procedure, declared map[string]bool) string {
 	var text strings.Builder
@@ -96,7 +108,7 @@ func module(all []procedure, declared map[string]bool) string {
 			fmt.Fprintf(&text, "integer(mpi_address_kind), external :: %s\n", function)
 		}
 	}
-	text.WriteString("end module\nmodule mpi\nuse mpi_header\nimplicit none\n")
+	text.WriteString(sizeof + "end module\nmodule mpi\nuse mpi_header\nimplicit none\n")
 	for _, p := range all {
 		if p.regular {
 			fmt.Fprintf(&text, "interface\n%send interface\n", p.body(p.name, "integer ierror"))

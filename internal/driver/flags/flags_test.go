@@ -23,7 +23,7 @@ func TestParse(t *testing.T) {
 		"":                      {OptLevel: 1, Devices: both},
 		"-g":                    {Debug: "-g", Devices: both},
 		"-g -traceback -O":      {Debug: "-g", OptLevel: 2, Devices: both},
-		"-acc -gopt":            {OpenACC: true, Debug: "-g2", OptLevel: 2, Devices: both},
+		"-acc -gopt":            {OpenACC: true, Debug: "-g", OptLevel: 2, Devices: both},
 		"-acc=check -acc -O0":   {OpenACC: true, Devices: Devices{Check: true}, DevicesGiven: true},
 		"-acc=gpu -acc=host -g": {OpenACC: true, DevicesGiven: true, Debug: "-g"},
 		"-acc -ta=nvidia,cc80":  {OpenACC: true, Arch: 80, OptLevel: 2, Devices: both},
@@ -58,7 +58,7 @@ func TestErrors(t *testing.T) {
 		"-Mzzzzzzzzzzzz":         "unknown flag '-Mzzzzzzzzzzzz'; accord --help lists them",
 		"-gpu":                   "'-gpu' needs a value, as in -gpu=VALUE",
 		"-acc=multcore":          "unknown word 'multcore' in -acc=; did you mean 'multicore'?",
-		"-gpu=cc8.0":             "'cc8.0' is no compute capability; write it as in -gpu=cc80",
+		"-gpu=cc8.0":             "'-gpu=cc8.0' is no compute capability; write it as in -gpu=cc80",
 		"-gpu=maxregcount:x":     "maxregcount needs a positive number, not 'x'",
 		"-acc=gpu,check":         "-acc=check cannot be combined with other devices",
 		"a.f90 -o":               "'-o' needs a value",
@@ -66,6 +66,14 @@ func TestErrors(t *testing.T) {
 	} {
 		if _, err := Parse(strings.Fields(line)); err == nil || err.Error() != "accord: error: "+want {
 			t.Errorf("%s: got %v, want %s", line, err, want)
+		}
+	}
+}
+
+func TestFlagsThatWouldMisleadWarn(t *testing.T) {
+	for _, flag := range []string{"-Mbounds", "-Mchkptr", "-gpu=pinned", "-acc=sync", "-stdpar", "-cudalib"} {
+		if o, err := Parse([]string{flag}); err != nil || len(o.Warnings) != 1 || !strings.HasPrefix(o.Warnings[0], flag+" has no effect: ") {
+			t.Errorf("%s: got %q, %v", flag, o.Warnings, err)
 		}
 	}
 }

@@ -15,8 +15,8 @@ var accWords = []flag{
 	{"multicore", "The threads and vector units of the CPU.", device(func(d *Devices) { d.Multicore = true })},
 	{"check", "An emulated GPU that reports offload bugs. It stands alone.", device(func(d *Devices) { d.Check = true })},
 	{"host", "One thread of the CPU. Every build has it.", device(func(*Devices) {})},
-	{"autopar | noautopar | legacy | strict | verystrict | routineseq | noroutineseq | routinepar | wait | nowait | sync | noldscript",
-		"No effect. `ACCORD_SYNCHRONOUS=1` stands in for `sync` at run time.", nil},
+	{"sync", "Warns: `ACCORD_SYNCHRONOUS=1` does this at run time.", noEffect("run the program with ACCORD_SYNCHRONOUS=1")},
+	{"autopar | noautopar | legacy | strict | verystrict | routineseq | noroutineseq | routinepar | wait | nowait | noldscript", "No effect.", nil},
 }
 
 var gpuWords = []flag{
@@ -35,8 +35,9 @@ var gpuWords = []flag{
 	{"maxregcount:*", "The most registers that a thread may use, as in `maxregcount:64`.", maxRegisters},
 	{"keep | keepptx", "Leave the linked PTX in `OUTPUT.ptx`.", set(func(o *Options) { o.KeepPTX = true })},
 	{"rdc | nordc | lto | nolto", "No effect: device code is always linked and optimized across files.", nil},
-	{"pinned | nopinned | mem:separate:pinnedalloc | mem:separate:nopinnedalloc", "No effect: only variables with the `pinned` attribute are pinned.", nil},
-	{"ccall | ccall-major | cuda* | fma | flushz | noflushz | unroll | nounroll | loadcache:* | ptxinfo | llvm | safecache | autocollapse | noautocollapse | implicitsections | noimplicitsections", "No effect.", nil},
+	{"pinned | mem:separate:pinnedalloc", "Warns: only variables with the `pinned` attribute are pinned.",
+		noEffect("only variables with CUDA Fortran's pinned attribute are page-locked")},
+	{"nopinned | mem:separate:nopinnedalloc | ccall | ccall-major | cuda* | fma | flushz | noflushz | unroll | nounroll | loadcache:* | ptxinfo | llvm | safecache | autocollapse | noautocollapse | implicitsections | noimplicitsections", "No effect.", nil},
 }
 
 // words carries out a list such as that of -gpu=.
@@ -48,7 +49,7 @@ func (o *Options) words(table []flag, owner, list string) error {
 		case f == nil:
 			return unknown(fmt.Sprintf("unknown word '%s' in %s=", word, owner), nearest(table, word))
 		case f.do != nil:
-			if err := f.do(o, name, value); err != nil {
+			if err := f.do(o, owner+"="+name, value); err != nil {
 				return err
 			}
 		}
@@ -72,7 +73,7 @@ func enableOpenACC(o *Options, name, list string) error {
 	if named.DevicesGiven {
 		o.Devices, o.DevicesGiven = named.Devices, true
 	}
-	o.OpenACC = true
+	o.OpenACC, o.Warnings = true, append(o.Warnings, named.Warnings...)
 	return nil
 }
 
@@ -115,10 +116,10 @@ func enableOpenMP(o *Options, _, list string) error {
 }
 
 func cudaLibraries(o *Options, name, list string) error {
-	if strings.TrimSuffix(list, "3") != "nvtx" {
-		o.Warnings = append(o.Warnings, name+" has no effect: accord has no modules for NVIDIA's libraries; write the interfaces and link with -l")
+	if strings.TrimSuffix(list, "3") == "nvtx" {
+		return nil
 	}
-	return nil
+	return noEffect("accord has no modules for NVIDIA's libraries; write the interfaces and link with -l")(o, name, list)
 }
 
 func remarks(o *Options, _, list string) error {

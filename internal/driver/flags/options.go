@@ -70,7 +70,7 @@ type Options struct {
 	C         []string // for clang's
 	Unknown   []string // not in the table: flang or clang must know them
 
-	Shared bool
+	Shared, Strip bool
 
 	Quiet, WarningsFail bool
 	Verbose             bool
@@ -82,6 +82,7 @@ type Options struct {
 
 	language Language // of the files after -x, or 0
 	optGiven bool
+	keepsOpt bool // -gopt
 }
 
 // Offloads reports whether either of the offload languages is on.

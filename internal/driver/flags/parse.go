@@ -140,7 +140,7 @@ func (o *Options) finish() error {
 		o.Devices = Devices{GPU: true, Multicore: true}
 	}
 	switch {
-	case o.optGiven || o.Debug == "-g":
+	case o.optGiven || o.Debug == "-g" && !o.keepsOpt:
 	case o.Offloads() || o.OpenMP:
 		o.OptLevel = 2
 	default:

@@ -1,6 +1,7 @@
 package flags
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -32,12 +33,11 @@ var sections = []section{
 		{"-Minfo[=LIST]", "Print what was done with each directive, if LIST is empty or has `accel`, `acc` or `all`.", remarks},
 		{"-Mnoinfo", "Do not.", set(func(o *Options) { o.Remarks = false })},
 		{"-mp[=LIST] | -fopenmp", "Compile OpenMP for the host. It may stand beside OpenACC.", enableOpenMP},
-		{"-nomp", "Do not.", set(func(o *Options) { o.OpenMP = false })},
+		{"-nomp | -Mnoopenmp", "Do not.", set(func(o *Options) { o.OpenMP = false })},
 		{"-stdpar[=LIST]", "Warns: `do concurrent` runs in parallel only under an OpenACC directive.",
-			warn("-stdpar has no effect: a do concurrent loop runs in parallel only inside !$acc kernels or parallel loop")},
-		{"-cudalib=nvtx", "Nothing: the `nvtx` module needs no library.", nil},
+			noEffect("a do concurrent loop runs in parallel only inside !$acc kernels or parallel loop")},
 		{"-Minstrument[=LIST]", "Warns: procedures get no ranges of their own in a timeline.",
-			warn("-Minstrument has no effect: mark ranges with the nvtx module, and see them with ACCORD_TRACE")},
+			noEffect("mark ranges with the nvtx module, and see them with ACCORD_TRACE")},
 		{"-cudalib[=LIST] | -Mcudalib[=LIST]", "The module `nvtx` is always there. Any other of NVIDIA's libraries draws a warning.", cudaLibraries},
 	}},
 	{title: "Words of -acc=", flags: accWords, words: true},
@@ -94,9 +94,9 @@ var sections = []section{
 		{"-Munroll[=LIST]", "Unroll loops.", codegen("-funroll-loops")},
 		{"-Mnounroll", "Do not.", codegen("-fno-unroll-loops")},
 		{"-fPIC | -fpic | -KPIC | -Kpic", "Code for a shared library.", codegen("-fPIC")},
-		{"-g", "Debug information.", debug("-g")},
-		{"-gopt", "Debug information, without lowering the default of `-O`.", debug("-g2")},
-		{"-traceback | -fbacktrace", "Line tables, so that a debugger or a core dump names the lines of a crash.", debug("-g1")},
+		{"-g", "Debug information.", set(func(o *Options) { o.Debug = "-g" })},
+		{"-gopt", "Debug information, without lowering the default of `-O`.", set(func(o *Options) { o.Debug, o.keepsOpt = "-g", true })},
+		{"-traceback | -fbacktrace", "Line tables, so that a debugger or a core dump names the lines of a crash.", set(func(o *Options) { o.Debug = cmp.Or(o.Debug, "-g1") })},
 		{"-Mframe", "Keep frame pointers.", codegen("-fno-omit-frame-pointer")},
 	}},
 	{title: "Linking", flags: []flag{
@@ -104,7 +104,8 @@ var sections = []section{
 		{"-Wl,* | -fuse-ld=*", "Pass flags to the linker, or choose it. The default is lld.", toLinkerJoined},
 		{"-Xlinker FLAG | -rpath DIR", "The same, for one flag or a run-time search path.", toLinkerSeparate},
 		{"-shared", "Make a shared library, with its own device code.", shared},
-		{"-s | -static | -rdynamic | -pie | -no-pie | -pthread | -static-libgcc", "As for any compiler.", toLinkerJoined},
+		{"-static | -rdynamic | -pie | -no-pie | -pthread", "As for any compiler.", toLinkerJoined},
+		{"-s", "Strip the symbols.", set(func(o *Options) { o.Strip = true })},
 		{"-c++libs | -pgc++libs", "Link the C++ library.", func(o *Options, _, _ string) error { return toLinkerJoined(o, "-l", "stdc++") }},
 		{"--print-libs", "Print the libraries that another linker needs for accord's objects.", query},
 	}},
@@ -114,7 +115,7 @@ var sections = []section{
 			o.Quiet = level == "severe" || level == "fatal"
 			return nil
 		}},
-		{"-Werror", "Warnings stop the build.", set(func(o *Options) { o.WarningsFail = true })},
+		{"-Werror", "Warnings about the sources stop the build.", set(func(o *Options) { o.WarningsFail = true })},
 		{"-v", "Print each command that is run.", set(func(o *Options) { o.Verbose = true })},
 		{"--dump-after=PASS", "Print the IR after a pass, or after `all`, to standard error. `accord opt --list` names them.", store(func(o *Options) *string { return &o.DumpAfter })},
 		{"--keep-temps=DIR", "Leave the intermediate files in DIR.", store(func(o *Options) *string { return &o.KeepTemps })},
@@ -127,12 +128,13 @@ var sections = []section{
 			func(o *Options, name, value string) error { return toFlang(name, value)(o, "", "") }},
 	}},
 	{title: "Accepted, with no effect", flags: []flag{
-		{"-Mbounds | -Mnobounds | -C | -Mchkptr | -Mchkstk | -Mchkfpstk | -fcheck=LIST | -fbounds-check", "flang has no run-time checks. `-acc=check` finds accesses outside mapped data.", nil},
+		{"-Mbounds | -C | -Mchkptr | -fcheck=LIST | -fbounds-check", "Warns: flang has no run-time checks. `-acc=check` finds accesses outside mapped data.",
+			noEffect("subscripts and pointers are not checked; -acc=check finds a kernel's accesses outside its data")},
 		{"-Minline[=LIST] | -Mnoinline | -Mautoinline[=LIST] | -Mnoautoinline | -Mipa[=LIST] | -Mnoipa | -flto[=MODE] | -ffat-lto-objects", "LLVM inlines within a file, and the device link across files.", nil},
-		{"-Mvect[=LIST] | -Mnovect | -Mcache_align | -Mpre | -Mlre[=LIST] | -Mprefetch[=LIST] | -Mscalarsse | -Mfma | -Mfprelaxed[=LIST] | -Mnofprelaxed | -Mfpapprox[=LIST] | -Mnofpapprox | -Mcontiguous | -Mnoframe", "`-O` decides.", nil},
-		{"-Mnoflushz | -Mnodaz | -Mlarge_arrays | -Mnostack_arrays | -Mnodclchk | -Mnomain | -Mreentrant | -Munixlogical | -m64 | -ffree-line-length-* | -fallow-argument-mismatch | -fallow-invalid-boz | -frecursive", "This is how flang always works.", nil},
+		{"-Mvect[=LIST] | -Mnovect | -Mcache_align | -Mpre | -Mlre[=LIST] | -Mprefetch[=LIST] | -Mscalarsse | -Mfma | -Mfprelaxed[=LIST] | -Mnofprelaxed | -Mfpapprox[=LIST] | -Mnofpapprox | -Mcontiguous | -Mnoframe | -Mnopre | -Mnolre | -Mnoprefetch | -Mnoidiom | -Mnouniform", "`-O` decides.", nil},
+		{"-Mnobounds | -Mnoflushz | -Mnodaz | -Mcray=pointer | -Mlarge_arrays | -Mnostack_arrays | -Mnodclchk | -Mnomain | -Mreentrant | -Munixlogical | -m64 | -ffree-line-length-* | -fallow-argument-mismatch | -fallow-invalid-boz | -frecursive", "This is how flang always works.", nil},
 		{"-static-nvidia | -Bstatic_pgi | -Bdynamic | -fortranlibs | -pgf90libs | -acclibs", "accord's and flang's runtimes are always linked, statically.", nil},
-		{"-Mlist | -Mnolist | -Mneginfo[=LIST] | -Manno | -Mdwarf2 | -Mdwarf3 | -notraceback | -Wall | -Wextra | -Wimplicit-interface | -fmax-errors=N", "Listings and messages that accord does not have.", nil},
+		{"-Mchkstk | -Mchkfpstk | -Mlist | -Mnolist | -Mneginfo[=LIST] | -Manno | -Mdwarf2 | -Mdwarf3 | -notraceback | -Wall | -Wextra | -Wimplicit-interface | -fmax-errors=N", "Checks, listings and messages that accord does not have.", nil},
 		{"-fstack-protector* | -fstack-clash-protection | -fcf-protection[=MODE] | -ffile-prefix-map=MAP | -fdebug-prefix-map=MAP", "Distributions build these into their MPI wrappers.", nil},
 	}},
 }
@@ -145,8 +147,12 @@ func store(field func(o *Options) *string) action {
 	return func(o *Options, _, value string) error { *field(o) = value; return nil }
 }
 
-func warn(text string) action {
-	return set(func(o *Options) { o.Warnings = append(o.Warnings, text) })
+// noEffect is for a flag whose user would be misled by silence.
+func noEffect(instead string) action {
+	return func(o *Options, name, _ string) error {
+		o.Warnings = append(o.Warnings, name+" has no effect: "+instead)
+		return nil
+	}
 }
 
 func stage(s Stage) action { return set(func(o *Options) { o.Stage = max(o.Stage, s) }) }
@@ -163,15 +169,6 @@ func notToFlang(args ...string) action {
 
 func codegen(args ...string) action {
 	return set(func(o *Options) { o.Codegen = append(o.Codegen, args...) })
-}
-
-// debug asks for debug information. Line tables alone never replace the whole of it.
-func debug(flag string) action {
-	return set(func(o *Options) {
-		if flag != "-g1" || o.Debug == "" {
-			o.Debug = flag
-		}
-	})
 }
 
 func query(o *Options, name, _ string) error { o.Query = name; return nil }

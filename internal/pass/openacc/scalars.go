@@ -72,7 +72,7 @@ func privatizeScalar(c *pass.Context, loop acc.Loop, scope *mlir.Op, v fir.Varia
 	}
 	live := analysis.LiveAfter(v, loop.Op, scope)
 	switch {
-	case !read && (live || chosen) && !analysis.IsDoIndex(v, loop.Op):
+	case !read && (live || chosen && !scope.Has(acc.FromCUDA)) && !analysis.IsDoIndex(v, loop.Op):
 	case !analysis.ReadsIncoming(v, loop.Op):
 		if clause := acc.AddPrivate(loop.Op, v); live && analysis.AlwaysSets(v, loop.Op) {
 			clause.SetAttr(acc.LastValue, mlir.Unit)

@@ -47,6 +47,7 @@ var rules = []rule{
 	{"component_reduction", componentReduction},
 	{"private_local", privateLocal},
 	{"shadowed_name", shadowedName},
+	{"complex_part", complexPart},
 	{"cuf_branch", cufBranch},
 
 	// CUDA Fortran. Declarations come before the rules that ask where data lives.

@@ -1,7 +1,7 @@
-# scripts/setup puts a Go here if the machine's is too old, and the tools of the tests in build/conda.
+# scripts/setup puts a Go here if the machine's is too old, and the tools of the tests in build/tools.
 export PATH := $(CURDIR)/build/go/bin:$(PATH)
 ifndef ACCORD_CUDA
-export ACCORD_CUDA := $(if $(filter test,$(MAKECMDGOALS))$(wildcard build/conda/bin/ptxas),$(CURDIR)/build/conda)
+export ACCORD_CUDA := $(if $(filter test,$(MAKECMDGOALS))$(wildcard build/tools/bin/ptxas),$(CURDIR)/build/tools)
 endif
 PREFIX ?= /usr/local
 

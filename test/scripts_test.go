@@ -18,7 +18,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	path := []string{filepath.Dir(harness.Accord(t)), os.Getenv("PATH"), filepath.Join(harness.Root(), "build", "conda", "bin")}
+	path := []string{filepath.Dir(harness.Accord(t)), os.Getenv("PATH"), filepath.Join(harness.Root(), "build", "tools", "bin")}
 	testscript.Run(t, testscript.Params{
 		Dir: "scripts",
 		Setup: func(env *testscript.Env) error {

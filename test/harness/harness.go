@@ -26,7 +26,7 @@ var Root = sync.OnceValue(func() string {
 
 // The toolkit that `make test` installs serves where there is no other.
 func init() {
-	if own := filepath.Join(Root(), "build", "conda"); os.Getenv("ACCORD_CUDA") == "" && toolchain.Ptxas() == "" {
+	if own := filepath.Join(Root(), "build", "tools"); os.Getenv("ACCORD_CUDA") == "" && toolchain.Ptxas() == "" {
 		os.Setenv("ACCORD_CUDA", own)
 	}
 }

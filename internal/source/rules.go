@@ -49,6 +49,7 @@ var rules = []rule{
 	{"shadowed_name", shadowedName},
 	{"complex_part", complexPart},
 	{"cuf_branch", cufBranch},
+	{"atomic_position", atomicPosition},
 
 	// CUDA Fortran. Declarations come before the rules that ask where data lives.
 	{"stream_value", streamValue},

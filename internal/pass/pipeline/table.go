@@ -33,7 +33,6 @@ var table = []step{
 	{"cuf-kernels", cuf.Kernels},
 
 	// One form.
-	{"check-locate-atomics", instrument.LocateAtomics},
 	{"acc-recipes", openacc.Recipes},
 	{"acc-canonicalize", openacc.Canonicalize},
 	{"acc-recover-loops", openacc.RecoverLoops},

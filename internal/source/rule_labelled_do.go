@@ -13,6 +13,9 @@ func labelledDo(u *unit) {
 			wanted[s.end] = true
 		}
 	}
+	for s := range u.each("go", "if") {
+		u.cycleOuterLoop(s, wanted)
+	}
 	for s := range u.each("do") {
 		if d := directiveOf(s); d != nil && s.label != "" { // a branch to the loop is one to its directive
 			d.label, s.label = s.label, ""
@@ -25,5 +28,26 @@ func labelledDo(u *unit) {
 				s.end.insertAfter(statement(s.end, "end do", s.name))
 			}
 		}
+	}
+}
+
+// cycleOuterLoop makes a CYCLE of a GO TO that leads from an outer loop to the CONTINUE that it shares with an inner
+// one. Old programs mean that, and flang would jump into the inner loop.
+func (u *unit) cycleOuterLoop(s *stmt, ends map[*stmt]bool) {
+	action := s.action()
+	if !s.is(action, "go") || !s.isNumber(action+2) {
+		return
+	}
+	for loop := s.within("do"); loop != nil; loop = loop.within("do") {
+		if !ends[loop.end] || loop.end.label != trimLabel(s.at(action+2)) {
+			continue
+		}
+		if loop.end.kind == "continue" && loop.end.parent != loop {
+			if loop.name == "" {
+				loop.name = u.freshName("loop")
+			}
+			s.replace(action, len(s.tokens), "cycle", loop.name)
+		}
+		return
 	}
 }

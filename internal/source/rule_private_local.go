@@ -81,8 +81,10 @@ func (s *symbol) declarationOfCopy(original tokens, name string) tokens {
 		return code(s.typeSpec, ", allocatable ::", name, shape)
 	case s.typeSpec.is(0, "character"):
 		return code("character(len(", original, "), kind(", original, ")) ::", name, boundsOf(original, s))
+	case s.typeSpec.is(0, "type", "class"):
+		return code("type(", s.typeSpec.inside(1), ") ::", name, boundsOf(original, s))
 	}
-	return code("type(", s.typeSpec.inside(1), ") ::", name, boundsOf(original, s))
+	return code(s.typeSpec, "::", name, boundsOf(original, s))
 }
 
 // boundsOf returns the bounds for a copy of the variable, which the designator names.

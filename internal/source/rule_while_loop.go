@@ -29,15 +29,29 @@ func (u *unit) makeSequential(s *stmt, reason string) {
 		u.splitCombined(s, false)
 		return
 	}
-	// What was private to the loop must stay apart from other threads.
-	if outer := s.within(append([]string{"acc parallel", "acc serial"}, loopKinds...)...); outer != nil {
-		for _, item := range s.items("private") {
-			if !slices.ContainsFunc(outer.items("private", "firstprivate", "reduction"), item.equal) && outer.scope.symbol(item.at(0)) == s.scope.symbol(item.at(0)) {
-				outer.addClause("private(", item, ")")
-			}
-		}
-	}
+	u.keepPrivate(s)
 	if s.remove(); s.end.sentinel == "acc" {
 		s.end.remove()
+	}
+}
+
+// keepPrivate sees to what is private to a loop that loses its directive. The construct around it takes the clause,
+// unless it has a use of its own for the variable: the loop then gets a BLOCK variable.
+func (u *unit) keepPrivate(s *stmt) {
+	outer := s.within(append([]string{"acc parallel", "acc serial"}, loopKinds...)...)
+	if outer == nil {
+		return
+	}
+	for _, item := range s.items("private") {
+		name := item.at(0)
+		v := s.scope.symbol(name)
+		used := slices.ContainsFunc(u.body(outer), func(other *stmt) bool { return other.sentinel == "" && !s.holds(other) && other.mentions(name) })
+		if used && v != nil && v.declared != nil {
+			local := u.freshName(name)
+			substitute(u.body(s), code(name), code(local))
+			s.wrap([]*stmt{statement(s, "block"), statement(s, v.declarationOfCopy(code(name), local))}, statement(s.end, "end block"))
+		} else if !slices.ContainsFunc(outer.items("private", "firstprivate", "reduction"), item.equal) && outer.scope.symbol(name) == v {
+			outer.addClause("private(", item, ")")
+		}
 	}
 }

@@ -51,15 +51,27 @@ program dialect
   !$acc end parallel loop
   if (t%total /= 50) error stop 5
 
+  a = 0
+  !$acc parallel loop
+  do 20 j = 1, n
+    if (j == 2) go to 20
+    do 20 i = 1, n
+      if (i == 3) go to 20
+      a(i, j) = 1
+20 continue
+  if (sum(a) /= (n - 1)**2) error stop 14
+
   first = 0
+  k = -1
   !$acc parallel loop
   columns: do j = 1, n
-    !$acc loop seq
+    !$acc loop seq private(k)
     do i = 1, n
       if (i > j) cycle columns
-      first(j) = i
+      k = i
+      first(j) = k
     end do
-    first(j) = -1
+    first(j) = k
   end do columns
   if (any(first /= [1, 2, 3, 4, 5, 6, 7, 8, -1])) error stop 6
 

@@ -113,11 +113,6 @@ func cuDevicePrimaryCtxRelease_v2(device int32) int32 {
 	})
 }
 
-//export cuDevicePrimaryCtxReset_v2
-func cuDevicePrimaryCtxReset_v2(device int32) int32 {
-	return initialized(func() { primary(device).reset() })
-}
-
 //export cuCtxGetCurrent
 func cuCtxGetCurrent(handle *uint64) int32 {
 	return initialized(func() { put(handle, *currentHandle()) })
@@ -131,11 +126,6 @@ func cuCtxSetCurrent(handle uint64) int32 {
 		}
 		*currentHandle() = handle
 	})
-}
-
-//export cuCtxGetDevice
-func cuCtxGetDevice(device *int32) int32 {
-	return inContext(func(c *context) { put(device, int32(c.number)) })
 }
 
 //export cuCtxSynchronize

@@ -102,12 +102,3 @@ func cuDeviceTotalMem_v2(bytes *uint64, device int32) int32 {
 		put(bytes, uint64(card.memory))
 	})
 }
-
-//export cuDeviceCanAccessPeer
-func cuDeviceCanAccessPeer(can *int32, device, peer int32) int32 {
-	return initialized(func() {
-		primary(device)
-		primary(peer)
-		put(can, 0)
-	})
-}

@@ -82,8 +82,8 @@ func TestCopies(t *testing.T) {
 	is(t, success, cuMemAlloc_v2(&device, 16))
 	pageable = [6]uint32{1, 2, 3, 4, 5, 6}
 	rows := copy2D{
-		from:  side2D{x: 4, where: where{memoryType: hostMemory, host: host}, pitch: 12},
-		to:    side2D{where: where{memoryType: deviceMemory, device: device}, pitch: 8},
+		from:  side2D{x: 4, memoryType: hostMemory, host: host, pitch: 12},
+		to:    side2D{memoryType: deviceMemory, device: device, pitch: 8},
 		width: 8, height: 2,
 	}
 	is(t, success, cuMemcpy2DAsync_v2(unsafe.Pointer(&rows), 0))
@@ -93,8 +93,8 @@ func TestCopies(t *testing.T) {
 	is(t, success, cuCtxSynchronize())
 	is(t, [6]uint32{2, 3, 5, 6}, pageable)
 
-	is(t, invalidValue, cuMemcpyDtoH_v2(host, device, 17))
-	is(t, invalidValue, cuMemcpyHtoD_v2(host, device, 4))
+	is(t, invalidValue, cuMemcpyDtoHAsync_v2(host, device, 17, 0))
+	is(t, invalidValue, cuMemcpyHtoDAsync_v2(host, device, 4, 0))
 	is(t, invalidValue, cuMemsetD32Async(device+2, 0, 1, 0))
 	is(t, invalidValue, cuMemFree_v2(device+4))
 	is(t, outOfMemory, cuMemAlloc_v2(new(uint64), 16<<20))

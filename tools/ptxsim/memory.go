@@ -4,7 +4,6 @@ import "C"
 
 import (
 	"slices"
-	"unsafe"
 
 	"accord/tools/ptxsim/sim"
 )
@@ -17,9 +16,6 @@ const (
 	deviceMemory  = 2
 	unifiedMemory = 4
 )
-
-// registered holds the regions of cuMemHostRegister.
-var registered = map[*sim.Region]bool{}
 
 func (c *context) allocate(kind sim.Kind, size uint64) uint64 {
 	if size == 0 {
@@ -49,7 +45,7 @@ func contextOf(r *sim.Region) *context {
 // release frees an allocation of one of the kinds, once its device is idle.
 func release(address uint64, kinds ...sim.Kind) {
 	r := memory.Find(address)
-	if r == nil || r.Base != address || r.Name != "" || registered[r] || !slices.Contains(kinds, r.Kind) {
+	if r == nil || r.Base != address || r.Name != "" || !slices.Contains(kinds, r.Kind) {
 		refuse(invalidValue, "%#x is not the start of a live allocation of this kind", address)
 	}
 	c := contextOf(r)
@@ -85,9 +81,6 @@ func cuMemHostAlloc(address *uint64, size uint64, flags uint32) int32 {
 	})
 }
 
-//export cuMemAllocHost_v2
-func cuMemAllocHost_v2(address *uint64, size uint64) int32 { return cuMemHostAlloc(address, size, 0) }
-
 //export cuMemFree_v2
 func cuMemFree_v2(address uint64) int32 {
 	return inContext(func(*context) { release(address, sim.Allocated, sim.Managed) })
@@ -98,84 +91,10 @@ func cuMemFreeHost(address uint64) int32 {
 	return inContext(func(*context) { release(address, sim.Pinned) })
 }
 
-//export cuMemHostRegister_v2
-func cuMemHostRegister_v2(address, size uint64, _ uint32) int32 {
-	return inContext(func(c *context) {
-		if address == 0 || size == 0 || memory.IsDevice(address) {
-			refuse(invalidValue, "%d bytes at %#x are not host memory", size, address)
-		}
-		r := memory.Register(c.device, hostBytes(address, int(size)))
-		if r == nil {
-			answer(alreadyRegistered)
-		}
-		registered[r] = true
-	})
-}
-
-//export cuMemHostUnregister
-func cuMemHostUnregister(address uint64) int32 {
-	return inContext(func(*context) {
-		r := memory.Find(address)
-		if !registered[r] || r.Base != address {
-			answer(notRegistered)
-		}
-		delete(registered, r)
-		release(address, sim.Pinned)
-	})
-}
-
-//export cuMemHostGetDevicePointer_v2
-func cuMemHostGetDevicePointer_v2(device *uint64, host uint64, flags uint32) int32 {
-	return inContext(func(*context) {
-		if r := memory.Find(host); r == nil || r.Kind != sim.Pinned || flags != 0 {
-			answer(invalidValue)
-		}
-		put(device, host)
-	})
-}
-
 //export cuMemGetInfo_v2
 func cuMemGetInfo_v2(free, total *uint64) int32 {
 	return inContext(func(c *context) {
 		put(free, uint64(card.memory-c.used))
 		put(total, uint64(card.memory))
-	})
-}
-
-//export cuPointerGetAttribute
-func cuPointerGetAttribute(data unsafe.Pointer, attribute int32, address uint64) int32 {
-	return initialized(func() {
-		r := memory.Find(address)
-		if r == nil {
-			answer(invalidValue)
-		}
-		word, integer := (*uint64)(data), (*uint32)(data)
-		switch attribute {
-		case 1: // CONTEXT
-			put(word, contextHandles+uint64(contextOf(r).number))
-		case 2: // MEMORY_TYPE
-			if put(integer, deviceMemory); r.Kind == sim.Pinned {
-				*integer = hostMemory
-			}
-		case 3: // DEVICE_POINTER
-			put(word, address)
-		case 4: // HOST_POINTER
-			if !r.OnHost() {
-				answer(invalidValue)
-			}
-			put(word, address)
-		case 8: // IS_MANAGED
-			if put(integer, 0); r.Kind == sim.Managed {
-				*integer = 1
-			}
-		case 9: // DEVICE_ORDINAL
-			put(integer, uint32(contextOf(r).number))
-		case 11: // RANGE_START_ADDR
-			put(word, r.Base)
-		case 12: // RANGE_SIZE
-			put(word, uint64(len(r.Data)))
-		default:
-			refuse(notSupported, "attribute %d is not simulated", attribute)
-		}
 	})
 }

@@ -4,7 +4,6 @@ import "C"
 
 import (
 	"fmt"
-	"maps"
 	"unsafe"
 
 	"accord/tools/ptxsim/ptx"
@@ -77,19 +76,6 @@ func cuModuleLoadDataEx(handle *uint64, image unsafe.Pointer, count uint32, opti
 			fail(invalidPTX, err)
 		}
 		put(handle, newHandle(&module{owned{c}, loaded, source.Target, map[string]uint64{}}))
-	})
-}
-
-//export cuModuleUnload
-func cuModuleUnload(handle uint64) int32 {
-	return inContext(func(c *context) {
-		m := within[*module](c, handle)
-		c.synchronize()
-		m.Unload()
-		delete(objects, handle)
-		for f := range maps.Values(m.functions) {
-			delete(objects, f)
-		}
 	})
 }
 
@@ -176,15 +162,5 @@ func cuFuncSetAttribute(handle uint64, attribute, value int32) int32 {
 		case attribute != carveoutAttribute:
 			refuse(invalidValue, "attribute %d cannot be set to %d", attribute, value)
 		}
-	})
-}
-
-//export cuOccupancyMaxActiveBlocksPerMultiprocessor
-func cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks *int32, handle uint64, threads int32, shared uint64) int32 {
-	return inContext(func(*context) {
-		if threads <= 0 {
-			refuse(invalidValue, "a block of %d threads", threads)
-		}
-		put(blocks, int32(anywhere[*function](handle).residentBlocks(int(threads), int(shared))))
 	})
 }

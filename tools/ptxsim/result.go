@@ -24,8 +24,6 @@ const (
 	launchOutOfResources      = 701
 	contextIsDestroyed        = 709
 	assertFailed              = 710
-	alreadyRegistered         = 712
-	notRegistered             = 713
 	hardwareStackError        = 714
 	illegalInstruction        = 715
 	misalignedAddress         = 716
@@ -59,8 +57,6 @@ var results = map[result][2]string{
 	702:                       {"CUDA_ERROR_LAUNCH_TIMEOUT", "the launch timed out"},
 	contextIsDestroyed:        {"CUDA_ERROR_CONTEXT_IS_DESTROYED", "context is destroyed"},
 	assertFailed:              {"CUDA_ERROR_ASSERT", "device-side assert triggered"},
-	alreadyRegistered:         {"CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED", "the memory is already mapped"},
-	notRegistered:             {"CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED", "the memory is not registered"},
 	hardwareStackError:        {"CUDA_ERROR_HARDWARE_STACK_ERROR", "hardware stack error"},
 	illegalInstruction:        {"CUDA_ERROR_ILLEGAL_INSTRUCTION", "an illegal instruction was encountered"},
 	misalignedAddress:         {"CUDA_ERROR_MISALIGNED_ADDRESS", "misaligned address"},

@@ -102,27 +102,13 @@ func (m *Memory) Allocate(d *Device, kind Kind, size, align int) *Region {
 	}
 	poison(r.Data)
 	if r.OnHost() {
-		m.addHost(r)
+		r.Base = addressOf(r.Data)
+		m.host = slices.Insert(m.host, after(m.host, r.Base), r)
 	} else {
 		r.Base = m.reserve(r.size, uint64(max(align, wordBytes)))
 		m.device = append(m.device, r)
 	}
 	return r
-}
-
-// Register makes the host's own memory pinned. It returns nil if a part of it already is.
-func (m *Memory) Register(d *Device, data []byte) *Region {
-	r := &Region{Kind: Pinned, Device: d, Data: data, size: uint64(len(data))}
-	if i := after(m.host, addressOf(data)+r.size-1); i > 0 && m.host[i-1].Base+m.host[i-1].size > addressOf(data) {
-		return nil
-	}
-	m.addHost(r)
-	return r
-}
-
-func (m *Memory) addHost(r *Region) {
-	r.Base = addressOf(r.Data)
-	m.host = slices.Insert(m.host, after(m.host, r.Base), r)
 }
 
 // after returns the index of the first region that starts beyond address.

@@ -106,13 +106,6 @@ func (d *Device) Load(source *ptx.Module) (_ *Module, err error) {
 	return m, nil
 }
 
-// Unload frees the module's variables.
-func (m *Module) Unload() {
-	for _, r := range m.Globals {
-		m.device.Memory.Free(r)
-	}
-}
-
 func (m *Module) placeVariables(vars []*ptx.Var) error {
 	constantBytes := 0
 	for _, v := range vars {

@@ -405,8 +405,3 @@ void accord_use_device(accord_region *region) {
   }
   pthread_mutex_unlock(&d->lock);
 }
-
-const void *accord_device_type(accord_region *region, const void *host) {
-  accord_device *d = region ? region->state[0] : accord_current_device(NULL);
-  return d ? accord_twin_type(d, host) : host;
-}

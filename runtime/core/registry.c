@@ -126,23 +126,27 @@ static void load_global(operation *op, const note *n) {
     accord_transfer(op, n->site, e, &(shape){.hull = host, .run = n->bytes}, ACCORD_TO_DEVICE);
 }
 
-// A module variable that a later image has a copy of. The first image's is the one in the present table.
+// A module variable or type descriptor that a later image has a copy of. The first image's is the one in the
+// present table.
 typedef struct mirror {
   const void *object; // where the later image's executable or library is loaded
   void *original, *copy;
-  size_t bytes;
+  size_t bytes; // 0 for a type descriptor, which does not change
   struct mirror *next;
 } mirror;
 
 static const void *object_at(const void *address) {
+  static _Thread_local const void *last_address, *last_object;
   Dl_info object;
-  return dladdr(address, &object) ? object.dli_fbase : NULL;
+  if (address != last_address)
+    last_object = dladdr(last_address = address, &object) ? object.dli_fbase : NULL;
+  return last_object;
 }
 
 // Called after each image is loaded, so a copy that is not known yet is that image's.
-static void find_mirrors(device *d, const accord_image *image) {
+static void find_mirrors(device *d, const accord_image *image, const notes *list) {
   size_t seen = 0, bytes;
-  for (note n; take(&globals, &seen, &n);) {
+  for (note n; take(list, &seen, &n);) {
     void *copy = NULL;
     for (int nth = 1; find_global(d, &n, nth, &bytes); nth++)
       copy = find_global(d, &n, nth, &bytes);
@@ -157,17 +161,27 @@ static void find_mirrors(device *d, const accord_image *image) {
 }
 
 accord_status accord_copy_mirrors(device *d, const accord_site *kernel, bool back, accord_stream stream) {
-  static _Thread_local const void *last_kernel, *object;
-  if (kernel != last_kernel)
-    object = object_at(last_kernel = kernel);
+  const void *object = object_at(kernel);
   accord_status status = ACCORD_OK;
   for (mirror *m = d->mirrors; m && !status; m = m->next) {
     accord_copy copy = {back ? m->original : m->copy, back ? m->copy : m->original, m->bytes, 1, 0, 0,
                         ACCORD_DEVICE_TO_DEVICE};
-    if (m->object == object)
+    if (m->object == object && m->bytes)
       status = d->base.plugin->copy(base_of(d), &copy, stream);
   }
   return status;
+}
+
+// Device code tells types apart by their descriptors' addresses, so a kernel needs those of its own image.
+const void *accord_device_type(accord_region *region, const void *host) {
+  accord_device *base = region ? region->state[0] : accord_current_device(NULL);
+  if (!base)
+    return host;
+  const void *twin = accord_twin_type(base, host);
+  for (mirror *m = device_of(base)->mirrors; m; m = m->next)
+    if (m->original == twin && m->object == object_at(__builtin_return_address(0)))
+      return m->copy;
+  return twin;
 }
 
 void accord_load_registry(device *d) {
@@ -181,8 +195,10 @@ void accord_load_registry(device *d) {
                   plugin->name);
     if (plugin->load)
       accord_require(base_of(d), NULL, plugin->load(base_of(d), image), "load the device code");
-    if (d->images > 1)
-      find_mirrors(d, image);
+    if (d->images > 1) {
+      find_mirrors(d, image, &globals);
+      find_mirrors(d, image, &types);
+    }
   }
   if (!plugin->shares_memory) {
     for (note n; take(&types, &d->types, &n);)

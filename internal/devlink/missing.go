@@ -25,6 +25,7 @@ var constructs = []struct{ pattern, words string }{
 	{`^_FortranAio`, "this input or output statement"},
 	{`^_FortranARandom(Number|Seed|Init)`, "the intrinsic RANDOM_$1"},
 	{`^_FortranASystemClock`, "the intrinsic SYSTEM_CLOCK"},
+	{`^_FortranAArgumentCount`, "the intrinsic COMMAND_ARGUMENT_COUNT"},
 	{`^_FortranAPause`, "PAUSE"},
 	{`^(?:_FortranA.*(?:F128|Real1[06]|Complex1[06]|_1[06])|__\w+[tx][fc][23]?\w*)$`, "arithmetic in a real kind above 8"},
 	{`^_FortranA(?:Sum|Product|Maxval|Minval|DotProduct|Matmul\w*)Integer16|^__\w+ti[34]$`, "this operation on integers of kind 16"},

@@ -121,8 +121,11 @@ int accord_cudaMallocPitch(void **address, int64_t *pitch, int64_t width, int64_
   return obtain_bytes(ACCORD_CUF_DEVICE, width < 0 ? -1 : *pitch * height, address);
 }
 
-// Pinned memory has one address for host and device.
+// Pinned memory has one address for host and device. cudaHostRegister pins nothing.
 int accord_cudaHostGetDevicePointer(void **address, void *host) {
+  WITH_DEVICE(d);
+  TRY(d->plugin->shares_memory || accord_memory_kind(host) == ACCORD_MEMORY_PINNED ? ACCORD_OK
+                                                                                   : ACCORD_INVALID_VALUE);
   *address = host;
   return ACCORD_OK;
 }

@@ -5,6 +5,7 @@
 #include "core/host.h"
 #include "core/internal.h"
 #include "cudafor.h"
+#include "fiber/warp.h"
 
 enum { WARP = ACCORD_FIBER_WARP, MAX_COOPERATIVE_BLOCKS = 1024 };
 
@@ -171,29 +172,14 @@ static accord_fiber_meeting meet_warp(uint32_t mask, uint64_t value) {
 }
 
 uint32_t accord_cpu_match_any(uint32_t mask, int64_t value) {
-  accord_fiber_meeting m = meet_warp(mask, value);
-  uint32_t lanes = 0;
-  for (int i = 0; i < WARP; i++)
-    lanes |= (uint32_t)(m.present[i] && m.values[i] == (uint64_t)value) << i;
-  return lanes & mask;
+  return accord_lanes_with(meet_warp(mask, value), value);
 }
-
-uint32_t accord_cpu_ballot(uint32_t mask, int32_t predicate) {
-  accord_fiber_meeting m = meet_warp(mask, predicate != 0);
-  uint32_t lanes = 0;
-  for (int i = 0; i < WARP; i++)
-    lanes |= (uint32_t)m.values[i] << i;
-  return lanes & mask;
-}
-
 uint32_t accord_cpu_match_all(uint32_t mask, int64_t value) {
-  accord_fiber_meeting m = meet_warp(mask, value);
-  for (int i = 0; i < WARP; i++)
-    if (m.present[i] && m.values[i] != (uint64_t)value)
-      return 0;
-  return mask;
+  return accord_all_lanes_with(meet_warp(mask, value), value) ? mask : 0;
 }
-
+uint32_t accord_cpu_ballot(uint32_t mask, int32_t predicate) {
+  return accord_lanes_with(meet_warp(mask, predicate != 0), 1);
+}
 uint32_t accord_cpu_active_mask(void) { return accord_cpu_ballot(UINT32_MAX, 1); }
 void accord_cpu_warp_sync(uint32_t mask) { meet_warp(mask, 0); }
 int32_t accord_cpu_vote_any(uint32_t mask, int32_t predicate) {
@@ -205,22 +191,8 @@ int32_t accord_cpu_vote_all(uint32_t mask, int32_t predicate) {
 
 int64_t accord_cpu_shuffle_i64(int32_t mode, uint32_t mask, int64_t value, int32_t lane, int32_t width) {
   accord_fiber_meeting m = meet_warp(mask, value);
-  int32_t me = accord_cpu_lane(), first = me & -width, source;
-  lane &= WARP - 1;
-  switch (mode) {
-  case ACCORD_SHUFFLE_INDEX:
-    source = first + (lane & (width - 1));
-    break;
-  case ACCORD_SHUFFLE_UP:
-    source = me - lane < first ? me : me - lane;
-    break;
-  case ACCORD_SHUFFLE_DOWN:
-    source = me + lane;
-    break;
-  default:
-    source = me ^ lane;
-  }
-  return source < first + width && source < WARP && m.present[source] ? (int64_t)m.values[source] : value;
+  int32_t source = accord_shuffle_source(mode, accord_cpu_lane(), lane, width);
+  return m.present[source] ? (int64_t)m.values[source] : value;
 }
 
 int32_t accord_cpu_shuffle_i32(int32_t mode, uint32_t mask, int32_t value, int32_t lane, int32_t width) {

@@ -157,6 +157,13 @@ func lowerTransfer(c *pass.Context, op *mlir.Op) {
 		return
 	}
 	flags := map[string]int{"host_device": toDevice, "device_host": fromDevice, "device_device": toDevice | fromDevice}[op.Attr("transfer_kind").Inner()]
+	// Inside host_data, flang takes OpenACC's copy for host data.
+	if isTranslated(op, from) {
+		flags |= fromDevice
+	}
+	if isTranslated(op, to) {
+		flags |= toDevice
+	}
 	// flang takes the value that an ASSOCIATE computed from device data for device data. It is a host temporary.
 	if origin := analysis.Origin(from); (origin.DefinedBy("hlfir.associate") || origin.DefinedBy("fir.alloca")) &&
 		dataSpace(from) == host && !analysis.PlaceOf(from, nil).Indirect {

@@ -5,6 +5,7 @@
 #include "accord_device_services.h"
 #include "check/simt.h"
 #include "core/host.h"
+#include "fiber/warp.h"
 
 #define RUNNING accord_check_running
 enum { WARP = ACCORD_FIBER_WARP };
@@ -45,22 +46,14 @@ int32_t accord_dev_barrier_or(int32_t predicate) { return accord_dev_barrier_cou
 int32_t accord_dev_barrier_and(int32_t predicate) { return accord_dev_barrier_count(!predicate) == 0; }
 void accord_dev_barrier_grid(void) { accord_check_grid_barrier(); }
 
-// The lanes that came with `wanted`.
-static uint32_t lanes_with(accord_fiber_meeting m, uint64_t wanted) {
-  uint32_t lanes = 0;
-  for (int n = 0; n < WARP; n++)
-    lanes |= (uint32_t)(m.present[n] && m.values[n] == wanted) << n;
-  return lanes;
-}
-
 // Lanes are active together when they come from the same call.
 __attribute__((noinline)) uint32_t accord_dev_active_mask(void) {
   uint64_t call = (uintptr_t)__builtin_return_address(0);
-  return lanes_with(accord_fiber_meet_warp(~0u, call), call);
+  return accord_lanes_with(accord_fiber_meet_warp(~0u, call), call);
 }
 void accord_dev_warp_sync(uint32_t mask) { accord_fiber_meet_warp(mask, 0); }
 uint32_t accord_dev_ballot(uint32_t mask, int32_t predicate) {
-  return lanes_with(accord_fiber_meet_warp(mask, predicate != 0), 1);
+  return accord_lanes_with(accord_fiber_meet_warp(mask, predicate != 0), 1);
 }
 int32_t accord_dev_vote_any(uint32_t mask, int32_t predicate) {
   return accord_dev_ballot(mask, predicate) != 0;
@@ -69,26 +62,15 @@ int32_t accord_dev_vote_all(uint32_t mask, int32_t predicate) {
   return accord_dev_ballot(mask, !predicate) == 0;
 }
 uint32_t accord_dev_match_any(uint32_t mask, int64_t value) {
-  return lanes_with(accord_fiber_meet_warp(mask, value), value);
+  return accord_lanes_with(accord_fiber_meet_warp(mask, value), value);
 }
 uint32_t accord_dev_match_all(uint32_t mask, int64_t value) {
-  accord_fiber_meeting m = accord_fiber_meet_warp(mask, value);
-  for (int n = 0; n < WARP; n++)
-    if (m.present[n] && m.values[n] != (uint64_t)value)
-      return 0;
-  return mask;
+  return accord_all_lanes_with(accord_fiber_meet_warp(mask, value), value) ? mask : 0;
 }
 
 int64_t accord_dev_shuffle_i64(int32_t mode, uint32_t mask, int64_t value, int32_t lane, int32_t width) {
-  int32_t self = accord_dev_lane(), first = self & -width, step = lane & (WARP - 1);
-  int32_t source = mode == ACCORD_SHUFFLE_INDEX  ? first + (lane & (width - 1))
-                   : mode == ACCORD_SHUFFLE_UP   ? self - step
-                   : mode == ACCORD_SHUFFLE_DOWN ? self + step
-                                                 : self ^ step;
-  // A butterfly may read earlier groups, but not later ones.
-  bool inside = source < first + width && source < WARP && (source >= first || mode == ACCORD_SHUFFLE_XOR);
-  accord_fiber_meeting m = accord_fiber_meet_warp(mask, value);
-  return inside ? (int64_t)m.values[source] : value;
+  return accord_fiber_meet_warp(mask, value)
+      .values[accord_shuffle_source(mode, accord_dev_lane(), lane, width)];
 }
 int32_t accord_dev_shuffle_i32(int32_t mode, uint32_t mask, int32_t value, int32_t lane, int32_t width) {
   return accord_dev_shuffle_i64(mode, mask, value, lane, width);

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ type unit struct {
 	dir    string // its own temporary folder
 	result string // in dir: the object, assembly or preprocessed text
 	output string // where the user wants that, if this is no link
+
+	told []diag.Message // by an earlier reading, before a module was supplied
 }
 
 // backEnd is the part of a unit's work that later files do not wait for.
@@ -198,7 +201,7 @@ func (b *build) report(messages ...diag.Message) error {
 
 // codegenFlags are those that flang's and clang's drivers read alike.
 func (b *build) codegenFlags() []string {
-	args := []string{"-O" + strconv.Itoa(b.OptLevel), b.processorFlag()}
+	args := []string{"-O" + strconv.Itoa(b.OptLevel), "-march=" + cmp.Or(b.CPU, "native")}
 	for flag, on := range map[string]bool{b.Debug: b.Debug != "", "-ffast-math": b.FastMath, "-fopenmp": b.OpenMP,
 		"-w": b.Quiet, "-Werror": b.WarningsFail} {
 		if on {
@@ -207,15 +210,4 @@ func (b *build) codegenFlags() []string {
 	}
 	slices.Sort(args)
 	return append(args, b.Codegen...)
-}
-
-func (b *build) processorFlag() string {
-	cpu := b.CPU
-	if cpu == "" {
-		cpu = "native"
-	}
-	if runtime.GOARCH == "amd64" {
-		return "-march=" + cpu
-	}
-	return "-mcpu=" + strings.Replace(cpu, "x86-64", "generic", 1)
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -137,7 +136,7 @@ func processorModel() string {
 	defer file.Close()
 	first := make([]byte, 8192)
 	n, _ := file.Read(first)
-	lines := regexp.MustCompile(`(?m)^(model name|flags|Features|CPU part)\s*:.*`).FindAllString(string(first[:n]), 2)
+	lines := regexp.MustCompile(`(?m)^(model name|flags)\s*:.*`).FindAllString(string(first[:n]), 2)
 	return strings.Join(lines, "\n")
 }
 
@@ -176,7 +175,7 @@ func (b *build) sourceFlags(file string) []string {
 // vectorMath lets loops that call exp, sin and their kin be vectorized, with glibc's libmvec.
 func (b *build) vectorMath() []string {
 	chosen := slices.ContainsFunc(b.Unknown, func(arg string) bool { return strings.HasPrefix(arg, "-fveclib=") })
-	if b.OptLevel < 2 || b.IEEE || chosen || runtime.GOARCH != "amd64" {
+	if b.OptLevel < 2 || b.IEEE || chosen {
 		return nil
 	}
 	return []string{"-fveclib=libmvec"}

@@ -80,7 +80,11 @@ func (b *build) readFortran(ctx context.Context, u *unit) (lowered, said string,
 	if err != nil {
 		return "", "", fileError("read", u.Text, err)
 	}
-	if err := b.report(normal.Messages...); err != nil {
+	news := slices.DeleteFunc(normal.Messages, func(m diag.Message) bool {
+		return slices.ContainsFunc(u.told, func(old diag.Message) bool { return old.Pos == m.Pos && old.Text == m.Text })
+	})
+	u.told = append(u.told, news...)
+	if err := b.report(news...); err != nil {
 		return "", "", err
 	}
 	lowered, said, err = b.readNormalized(ctx, u, normal, args)

@@ -2,7 +2,6 @@ package source
 
 import (
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -103,11 +102,9 @@ func newConfig(path string, options Options) *config {
 
 // predefined lists the macros of flang's that a conditional can sensibly test.
 func (c *config) predefined() []string {
-	defines := []string{"__flang__ 1", "__flang_major__ 22", "__flang_minor__ 1", "__linux__ 1"}
+	defines := []string{"__flang__ 1", "__flang_major__ 22", "__flang_minor__ 1", "__linux__ 1", "__x86_64__ 1", "__x86_64 1"}
 	for define, on := range map[string]bool{
 		"_OPENACC 202211": c.OpenACC, "_CUDA 1": c.CUDA, "_OPENMP 201107": c.openMP,
-		"__x86_64__ 1": runtime.GOARCH == "amd64", "__x86_64 1": runtime.GOARCH == "amd64",
-		"__aarch64__ 1": runtime.GOARCH == "arm64",
 	} {
 		if on {
 			defines = append(defines, define)

@@ -41,7 +41,7 @@ func Ptxas() string { return firstFile(cudaRoots(), "bin/ptxas") }
 
 // CUDAHeader is the path of cuda.h, or "". Only tests need it.
 func CUDAHeader() string {
-	return firstFile(cudaRoots(), "include/cuda.h", "targets/x86_64-linux/include/cuda.h", "targets/sbsa-linux/include/cuda.h")
+	return firstFile(cudaRoots(), "include/cuda.h", "targets/x86_64-linux/include/cuda.h")
 }
 
 // Libclc is the path of LLVM's math library for NVIDIA GPUs, which stands in for libdevice, or "".

@@ -72,7 +72,6 @@ func covered(construct *mlir.Op, v fir.Variable) bool {
 	})
 }
 
-
 // usedVariables lists the variables whose data the region may touch.
 func usedVariables(construct *mlir.Op) []fir.Variable {
 	var used []fir.Variable

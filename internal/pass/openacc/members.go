@@ -28,7 +28,6 @@ func (m mapper) mapMembers(construct *mlir.Op, parent fir.Variable) {
 	}
 }
 
-
 // usedMembers lists the descriptors in v whose data the construct uses, and that are the same all through it.
 // One that leads to another comes before it.
 func usedMembers(construct *mlir.Op, v fir.Variable) (members []*mlir.Value) {

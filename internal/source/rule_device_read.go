@@ -7,7 +7,7 @@ import "slices"
 // of the rest. It does not look into ASSOCIATE, and a CUDA pass fetches what host code loads.
 func deviceRead(u *unit) {
 	for s := range u.each("=", "if", "print", "write") {
-		if !u.CUDA || s.inDeviceCode() {
+		if !u.CUDA || s.inDeviceCode() || !u.mayWrap(s) {
 			continue
 		}
 		action := s.from(s.action())
@@ -37,6 +37,12 @@ func deviceRead(u *unit) {
 			}
 		}
 	}
+}
+
+// mayWrap reports whether a construct may stand in the place of s.
+func (u *unit) mayWrap(s *stmt) bool {
+	isAtomic := s.index > 0 && u.stmts[s.index-1].sentinel == "omp" && u.stmts[s.index-1].is(0, "atomic")
+	return !isAtomic && s.within("where construct", "forall construct") == nil
 }
 
 // convertedFor returns an expression for the value with the type of the variable, if there is one:

@@ -205,6 +205,14 @@ void accord_cuf_assign(const accord_site *site, accord_descriptor *to, const acc
   accord_cuf_release(old);
 }
 
+void accord_cuf_copy_sections(const accord_descriptor *to, const accord_descriptor *from,
+                              accord_stream stream) {
+  if (to->rank != from->rank || !same_shape(to, from))
+    accord_fail(NULL,
+                "cudaMemcpy cannot copy between two sections of different shapes that are not contiguous");
+  move(&(transfer){NULL, accord_current_device(NULL), stream}, to, from, ACCORD_BY_ADDRESS);
+}
+
 void accord_cuf_read(const accord_site *site, void *to, const void *from, int64_t bytes) {
   transfer t = begin(site, NULL, from);
   accord_copy copy = {.to = to, .from = from, .bytes = bytes, .rows = 1, .direction = ACCORD_TO_HOST};

@@ -93,6 +93,10 @@ int64_t accord_cuf_stream_of(const void *address);
 void accord_cuf_tie_stream(void *address, size_t bytes, int64_t stream);
 void accord_cuf_untie_stream(int64_t stream);
 
+// assign.c. Starts a copy between two arrays of one element size, wherever they are.
+void accord_cuf_copy_sections(const accord_descriptor *to, const accord_descriptor *from,
+                              accord_stream stream);
+
 // streams.c. A stream as a program names it, where ACCORD_UNSET is the thread's default one.
 accord_stream accord_cuf_stream(int64_t stream);
 

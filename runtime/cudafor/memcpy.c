@@ -57,13 +57,43 @@ static int64_t stream_among(const accord_descriptor *direction, const accord_des
 
 typedef const accord_descriptor *any;
 
+// Whether there is a gap within an array's first `count` elements. If so, they must be all of it.
+static bool is_scattered(any array, int64_t count) {
+  int64_t run = 1;
+  for (int k = 0; k < array->rank && run < count; run *= array->dim[k++].extent) {
+    if (array->dim[k].extent <= 1 || array->dim[k].stride == run * (int64_t)array->element_bytes)
+      continue;
+    if (count != elements_of(array))
+      accord_fail(NULL, "cudaMemcpy and cudaMemset take a section that is not contiguous only as a whole");
+    return true;
+  }
+  return false;
+}
+
+// A contiguous operand as an array with the shape of a section.
+static any shaped_like(any_descriptor *room, any section, any contiguous) {
+  pack_strides(copy_descriptor(room, section));
+  room->d.base = operand_of(contiguous).address;
+  return &room->d;
+}
+
+static int copy_elements(any to, any from, int64_t count, int64_t stream, bool wait) {
+  bool scatters = is_scattered(to, count), gathers = is_scattered(from, count);
+  if (!scatters && !gathers)
+    return copy(operand_of(to), operand_of(from), (extent){.width = count, .height = 1}, stream, wait);
+  WITH_DEVICE(d);
+  any_descriptor room;
+  accord_cuf_copy_sections(scatters ? to : shaped_like(&room, from, to),
+                           gathers ? from : shaped_like(&room, to, from), accord_cuf_stream(stream));
+  return wait ? accord_cuf_note(d->plugin->finish_stream(d, accord_cuf_stream(stream), true)) : ACCORD_OK;
+}
+
 int accord_cudaMemcpy(any to, any from, int64_t count) {
-  return copy(operand_of(to), operand_of(from), (extent){.width = count, .height = 1}, ACCORD_UNSET, true);
+  return copy_elements(to, from, count, ACCORD_UNSET, true);
 }
 
 int accord_cudaMemcpyAsync(any to, any from, int64_t count, any direction, any stream) {
-  return copy(operand_of(to), operand_of(from), (extent){.width = count, .height = 1},
-              stream_among(direction, stream), false);
+  return copy_elements(to, from, count, stream_among(direction, stream), false);
 }
 
 int accord_cudaMemcpy2D(any to, int64_t to_pitch, any from, int64_t from_pitch, int64_t width,
@@ -87,7 +117,7 @@ int accord_cudaMemcpyPeer(any to, int64_t to_device, any from, int64_t from_devi
 int accord_cudaMemcpyPeerAsync(any to, int64_t to_device, any from, int64_t from_device, int64_t count,
                                int64_t stream) {
   (void)to_device, (void)from_device;
-  return copy(operand_of(to), operand_of(from), (extent){.width = count, .height = 1}, stream, false);
+  return copy_elements(to, from, count, stream, false);
 }
 
 static operand symbol_at(any symbol, any offset) {
@@ -122,7 +152,19 @@ static int fill(operand to, any value, int64_t count, int64_t stream) {
 }
 
 int accord_cudaMemsetAsync(any data, any value, int64_t count, int64_t stream) {
-  return fill(operand_of(data), value, count, stream);
+  if (!is_scattered(data, count))
+    return fill(operand_of(data), value, count, stream);
+  // A section gets a copy of a filled array.
+  WITH_DEVICE(d);
+  any_descriptor room;
+  accord_descriptor *values = copy_descriptor(&room, data);
+  TRY(accord_cuf_obtain(ACCORD_CUF_DEVICE, pack_strides(values), (void **)&values->base));
+  accord_status status = fill(operand_of(values), value, count, stream);
+  if (!status)
+    accord_cuf_copy_sections(data, values, accord_cuf_stream(stream));
+  status = status ? status : d->plugin->finish_stream(d, accord_cuf_stream(stream), true);
+  accord_cuf_release(values->base);
+  return accord_cuf_note(status);
 }
 
 int accord_cudaMemset2D(any data, int64_t pitch, any value, int64_t width, int64_t height) {

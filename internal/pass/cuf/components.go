@@ -37,7 +37,8 @@ func deviceComponents(m *mlir.Module) map[component]bool {
 	return found
 }
 
-// Components puts the device attribute on each designator of a device component.
+// Components puts the device attribute on each designator of a device component. flang calls every variable
+// that has such a component managed. A dummy argument loses that again, as its actual argument may be anywhere.
 func Components(c *pass.Context) {
 	isDevice := deviceComponents(c.Host)
 	if len(isDevice) == 0 {
@@ -46,6 +47,12 @@ func Components(c *pass.Context) {
 	for _, op := range c.Host.Op.Collect("hlfir.designate") {
 		if record := fir.Element(op.Operands[0].Type); fir.IsRecord(record) && isDevice[component{fir.RecordName(record), op.Attr("component").Text()}] {
 			op.SetAttr("cuf.data_attr", "#cuf.cuda<device>")
+		}
+	}
+	for _, op := range c.Host.Op.Collect("hlfir.declare") {
+		storage := op.Operands[0]
+		if spaceOf(op) == managed && storage.Def == nil && !fir.IsHolder(storage.Type) && !analysis.IsDeviceData(storage, nil) {
+			op.RemoveAttr("data_attr")
 		}
 	}
 }

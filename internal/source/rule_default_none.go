@@ -9,7 +9,7 @@ import (
 
 // defaultNone lets default(none) pass a scalar that no clause names, as nvfortran does, with a
 // warning, and a named constant, for which flang wants a clause too. It drops default(none), so that the scalar
-// may still turn out to be private or a reduction. Arrays and derived types stay flang's to refuse.
+// may still turn out to be private or a reduction. Arrays and derived types stay errors.
 func defaultNone(u *unit) {
 	for s := range u.each(computeKinds...) {
 		if !slices.ContainsFunc(s.clauses("default"), func(c clause) bool { return c.is(2, "none") }) {
@@ -34,8 +34,8 @@ func defaultNone(u *unit) {
 				named[inner.control().variable.at(0)] = true
 			}
 		}
-		var missing, constants []tokens
-		refused := false
+		var scalars, others []tokens
+		constants := false
 		for _, inner := range u.body(s) {
 			for i, t := range inner.tokens {
 				if inner.sentinel != "" || named[t.word] || !inner.isReference(i) || inner.isKeyword(i) {
@@ -44,24 +44,23 @@ func defaultNone(u *unit) {
 				switch v := inner.scope.symbol(t.word); {
 				case v != s.scope.symbol(t.word):
 				case v.isPlainScalar():
-					named[t.word], missing = true, append(missing, code(t.text))
+					named[t.word], scalars = true, append(scalars, code(t.text))
 				case v.is("parameter"):
-					named[t.word], constants = true, append(constants, code(t.text))
-				case v.isVariable() && (v.shape != nil || !inner.is(i+1, "(")):
-					refused = true
+					constants = true
+				case v.isVariable() && v.scope.unit == u && !v.is(cudaAttributes...) && (v.shape != nil || inner.is(i+1, "%")):
+					named[t.word], others = true, append(others, code(t.text))
 				}
 			}
 		}
-		if len(missing) > 0 {
-			u.report(diag.Warning, s, fmt.Sprintf("default(none) is given, and no clause names %s", list(missing)),
-				"a scalar is treated as it is without default(none)")
+		if len(scalars) == 0 && !constants {
+			continue
 		}
-		switch {
-		case len(missing)+len(constants) == 0:
-		case refused: // flang is to name the others alone
-			s.addClause("copyin(", list(append(missing, constants...)), ")")
-		default:
-			s.dropClauses("default")
+		s.dropClauses("default")
+		if len(others) > 0 {
+			u.report(diag.Error, s, fmt.Sprintf("default(none) is given, and no clause names %s", list(others)), "add a data clause")
+		} else if len(scalars) > 0 {
+			u.report(diag.Warning, s, fmt.Sprintf("default(none) is given, and no clause names %s", list(scalars)),
+				"a scalar is treated as it is without default(none)")
 		}
 	}
 }

@@ -216,7 +216,7 @@ func (k *kernel) replicate(privates []*mlir.Op) error {
 		users := slices.DeleteFunc(slices.Clone(k.stretch), func(s *stretch) bool {
 			return !slices.ContainsFunc(op.Result().Uses(), func(use mlir.Use) bool { return s.nest.Contains(use.Op) })
 		})
-		if len(users) == 0 || len(users) == 1 && users[0].nest.Enclosing("fir.do_loop") == nil && len(cycleOf(k.topBlock(users[0].nest))) == 0 {
+		if len(users) == 0 || len(users) == 1 && k.runsOnce(users[0]) && !isExposed(op.Result()) {
 			continue
 		}
 		t := mlir.Type(op.Attr("in_type"))
@@ -234,4 +234,19 @@ func (k *kernel) replicate(privates []*mlir.Op) error {
 		op.Erase()
 	}
 	return nil
+}
+
+func (k *kernel) runsOnce(s *stretch) bool {
+	return s.nest.Enclosing("fir.do_loop") == nil && len(cycleOf(k.topBlock(s.nest))) == 0
+}
+
+// isExposed reports whether an address, or that of a part, is stored or made a number. Code that does not name
+// the variable may then reach it.
+func isExposed(address *mlir.Value) bool {
+	return slices.ContainsFunc(address.Uses(), func(use mlir.Use) bool {
+		if use.Op.Is("fir.store") && use.Index == 0 || use.Op.Is("fir.convert") && fir.IsInteger(use.Op.Result().Type) {
+			return true
+		}
+		return slices.ContainsFunc(use.Op.Results, func(v *mlir.Value) bool { return analysis.Base(v) == address && isExposed(v) })
+	})
 }

@@ -5,6 +5,8 @@
 #include <sched.h>
 
 int acc_get_num_devices(acc_device_t type) {
+  if (type == acc_device_none)
+    return 0;
   int count;
   const char *why;
   accord_plugin_of_type(type, &count, &why);

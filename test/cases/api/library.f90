@@ -35,6 +35,7 @@ program library
   kind = acc_get_device_type()
   separate = kind == acc_device_nvidia
   if (openacc_version /= 202211 .or. acc_get_num_devices(kind) < 1 .or. acc_get_device() /= kind) error stop 1
+  if (acc_get_num_devices(acc_device_none) /= 0) error stop 1
   call acc_init(kind)
   call acc_set_device_num(acc_get_num_devices(kind) - 1, kind)
   if (acc_get_device_num(kind) /= acc_get_num_devices(kind) - 1) error stop 2

@@ -138,7 +138,7 @@ func closesLoop(s, d *stmt) bool {
 
 // enter opens the scope that s starts.
 func (a *analyzer) enter(s *stmt) {
-	a.scope = &scope{unit: a.unit, opener: s, host: a.scope, symbols: map[string]*symbol{}}
+	a.scope = &scope{unit: a.unit, opener: s, host: a.scope, symbols: map[string]*symbol{}, commons: map[string][]tokens{}}
 	a.scopes = append(a.scopes, a.scope)
 	if s != nil {
 		s.scope = a.scope

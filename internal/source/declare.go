@@ -91,11 +91,15 @@ func (a *analyzer) declare(s *stmt) {
 			symbol.attributes, symbol.value = append(symbol.attributes, "parameter"), item.from(2)
 		}
 	case "common":
+		block := ""
 		for i := 1; i < len(s.tokens); i = s.next(i) {
 			if s.is(i, "/") {
-				i += s.from(i+1).find("/") + 1
+				block, i = s.at(i+1), i+s.from(i+1).find("/")+1
+			} else if s.is(i, "//") {
+				block = ""
 			} else if s.isName(i) {
 				declareAttribute(sc, s.from(i), "common")
+				sc.commons[block] = append(sc.commons[block], code(s.at(i)))
 			}
 		}
 	case "private", "public", "dimension", "allocatable", "pointer", "target", "optional", "value", "external", "save",

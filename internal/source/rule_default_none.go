@@ -8,8 +8,9 @@ import (
 )
 
 // defaultNone lets default(none) pass a scalar that no clause names, as nvfortran does, with a
-// warning, and a named constant, for which flang wants a clause too. It drops default(none), so that the scalar
-// may still turn out to be private or a reduction. Arrays and derived types stay errors.
+// warning. flang also wants a clause for a constant, and for what DECLARE or CUDA Fortran has put on the device.
+// The rule drops default(none), so that a scalar may still turn out to be private or a reduction.
+// Arrays and derived types stay errors.
 func defaultNone(u *unit) {
 	for s := range u.each(computeKinds...) {
 		if !slices.ContainsFunc(s.clauses("default"), func(c clause) bool { return c.is(2, "none") }) {
@@ -24,9 +25,6 @@ func defaultNone(u *unit) {
 		for p := s; p != nil; p = p.within("acc data") {
 			name(p)
 		}
-		for _, item := range u.declared {
-			named[item.at(0)] = true
-		}
 		for _, inner := range u.body(s) {
 			if inner.sentinel == "acc" {
 				name(inner)
@@ -35,7 +33,7 @@ func defaultNone(u *unit) {
 			}
 		}
 		var scalars, others []tokens
-		constants := false
+		excused := false
 		for _, inner := range u.body(s) {
 			for i, t := range inner.tokens {
 				if inner.sentinel != "" || named[t.word] || !inner.isReference(i) || inner.isKeyword(i) {
@@ -43,16 +41,16 @@ func defaultNone(u *unit) {
 				}
 				switch v := inner.scope.symbol(t.word); {
 				case v != s.scope.symbol(t.word):
+				case v.is("parameter") || v.is(cudaAttributes...) || v.isDeclared():
+					excused = true
 				case v.isPlainScalar():
 					named[t.word], scalars = true, append(scalars, code(t.text))
-				case v.is("parameter"):
-					constants = true
-				case v.isVariable() && v.scope.unit == u && !v.is(cudaAttributes...) && (v.shape != nil || inner.is(i+1, "%")):
+				case v.isVariable() && v.scope.unit == u && (v.shape != nil || inner.is(i+1, "%")):
 					named[t.word], others = true, append(others, code(t.text))
 				}
 			}
 		}
-		if len(scalars) == 0 && !constants {
+		if len(scalars) == 0 && !excused {
 			continue
 		}
 		s.dropClauses("default")
@@ -65,8 +63,15 @@ func defaultNone(u *unit) {
 	}
 }
 
+// isDeclared reports whether a DECLARE directive may map the symbol: by its name, or as a part of a common block.
+func (s *symbol) isDeclared() bool {
+	return s != nil && slices.ContainsFunc(s.scope.unit.declared, func(item tokens) bool {
+		return item.is(0, s.name) || item.is(0, "/") && s.is("common")
+	})
+}
+
 // isPlainScalar reports whether the symbol is a declared scalar variable of numeric or logical type.
 func (s *symbol) isPlainScalar() bool {
-	return s.isVariable() && s.shape == nil && !s.is("pointer", "allocatable") && !s.is(cudaAttributes...) &&
+	return s.isVariable() && s.shape == nil && !s.is("pointer", "allocatable") &&
 		s.typeSpec.is(0, "integer", "real", "logical", "complex", "double")
 }

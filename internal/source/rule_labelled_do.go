@@ -24,7 +24,7 @@ func labelledDo(u *unit) {
 		}
 		if c := s.control(); wanted[s.end] && c.label != "" {
 			s.replace(1, c.start)
-			if s.end.kind != "end" {
+			if s.end.kind != "end" || s.end.parent != s {
 				s.end.insertAfter(statement(s.end, "end do", s.name))
 			}
 		}
@@ -42,7 +42,7 @@ func (u *unit) cycleOuterLoop(s *stmt, ends map[*stmt]bool) {
 		if !ends[loop.end] || loop.end.label != trimLabel(s.at(action+2)) {
 			continue
 		}
-		if loop.end.kind == "continue" && loop.end.parent != loop {
+		if (loop.end.kind == "continue" || loop.end.kind == "end") && loop.end.parent != loop {
 			if loop.name == "" {
 				loop.name = u.freshName("loop")
 			}

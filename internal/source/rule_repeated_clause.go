@@ -5,15 +5,16 @@ import (
 	"strings"
 )
 
-// repeatedClause drops what a directive says twice, which flang refuses: the same clause again, or
-// a variable that is private in two ways. A reduction implies private, and firstprivate includes it.
+// repeatedClause drops what a directive says twice, which flang refuses: the same clause again, wait(n) beside
+// wait, or a variable that is private in two ways. A reduction implies private, and firstprivate includes it.
 func repeatedClause(u *unit) {
 	for s := range u.each(append([]string{"acc loop"}, computeKinds...)...) {
 		var seen []tokens
+		waitsForAll := !s.has("device_type", "dtype") && slices.ContainsFunc(s.clauses("wait"), func(c clause) bool { return len(c.tokens) == 1 })
 		s.editClauses(func(c clause) tokens {
 			if c.is(0, "device_type", "dtype") {
 				seen = nil
-			} else if slices.ContainsFunc(seen, c.equal) {
+			} else if slices.ContainsFunc(seen, c.equal) || waitsForAll && c.is(0, "wait") && c.is(1, "(") {
 				return nil
 			}
 			seen = append(seen, c.tokens)

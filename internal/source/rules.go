@@ -34,6 +34,8 @@ var rules = []rule{
 	{"cache_bounds", cacheBounds},
 	{"atomic_form", atomicForm},
 	{"section_stride", sectionStride},
+	{"empty_data", emptyData},
+	{"common_block", commonBlock},
 	{"character_data", characterData},
 
 	// Loops. First each directive gets a tight nest of counted loops; then come the rules that count on that.

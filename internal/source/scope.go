@@ -18,9 +18,10 @@ type scope struct {
 	cuda    []string // the words of a procedure's ATTRIBUTES prefix
 	extends string   // the parent of a type, or the ancestor of a submodule
 
-	implicit       map[byte]string // types by first letter, "" under IMPLICIT NONE
-	hidesByDefault bool            // a module with a bare PRIVATE
-	searching      bool            // guards against modules that use each other
+	commons        map[string][]tokens // the members of each common block
+	implicit       map[byte]string     // types by first letter, "" under IMPLICIT NONE
+	hidesByDefault bool                // a module with a bare PRIVATE
+	searching      bool                // guards against modules that use each other
 }
 
 // use is a USE statement.

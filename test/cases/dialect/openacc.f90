@@ -14,6 +14,9 @@ program dialect
   type(patch), pointer :: here
   integer :: a(n, n), b(n), first(n), i, j, k, x, istat
   character(4) :: word, names(n)
+  integer :: offset = 3, before, shared(n)
+  !$acc declare copyin(offset)
+  common /store/ before, shared
 
   istat = 2
   if (.not. istat) error stop 1
@@ -114,6 +117,27 @@ program dialect
     x = x + i
   end do
   if (x /= 45) error stop 11
+
+  !$acc parallel default(none) copyout(b) wait(1) wait
+  !$acc loop
+  do 30 j = 1, n
+    do 30 i = 1, n
+      b(j) = i + offset
+30 end do
+  !$acc end parallel
+  if (any(b /= n + 3)) error stop 15
+
+  shared = 1
+  !$acc enter data copyin(/store/)
+  !$acc serial no_create(/store/)
+  shared = shared + 1
+  !$acc end serial
+  !$acc update self(shared)
+  !$acc exit data delete(/store/)
+  !$acc serial copy(shared)
+  shared = shared + 1
+  !$acc end serial
+  if (any(shared /= 3)) error stop 16
 
   call shadow(b)
   if (any(b(:4) /= [3, 7, 12, 18])) error stop 12

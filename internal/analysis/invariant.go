@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -14,7 +15,9 @@ func Invariant(v *mlir.Value, scope *mlir.Op, loadable func(load *mlir.Op, place
 	}
 	if v.DefinedBy("fir.load") {
 		place := PlaceOf(v.Def.Operands[0], scope)
-		if place.DefinedIn(scope) || Shadowed(place.Variable, v.Def, scope.Parent()) || loadable != nil && !loadable(v.Def, place) {
+		own, private := acc.Privatizer(scope, place.Variable)
+		if place.DefinedIn(scope) || private && !own.Is("acc.firstprivate") || Shadowed(place.Variable, v.Def, scope) ||
+			loadable != nil && !loadable(v.Def, place) {
 			return false
 		}
 		for _, access := range AccessesTo(place.Variable, scope) {

@@ -103,3 +103,40 @@ func Captured(op *mlir.Op) []fir.Variable {
 	}
 	return variables
 }
+
+// Holds reports whether v is whole, or a part of it that no pointer leads to.
+func Holds(whole, v fir.Variable) bool {
+	if whole.DefinedBy("fir.address_of") && whole.Global() == v.Global() {
+		return true
+	}
+	for value := v.Value; value != nil; value = Base(value) {
+		if fir.VariableOf(value) == whole {
+			return true
+		}
+		if value.DefinedBy("fir.load") && !fir.VariableOf(value.Def.Operands[0]).Declared() {
+			return false
+		}
+	}
+	return false
+}
+
+// IsMember reports whether op designates a component, or elements of one.
+func IsMember(op *mlir.Op) bool { return op.Is("hlfir.designate") && op.Has("component") }
+
+// UseMember makes the code inside scope, where flang addresses a member anew at each use, use one designator of it.
+func UseMember(member *mlir.Value, scope *mlir.Op) {
+	if !IsMember(member.Def) || len(member.Def.Segment(2)) > 0 {
+		return
+	}
+	for _, use := range scope.Collect("hlfir.designate") {
+		switch {
+		case use.Attr("component") != member.Def.Attr("component") || !SameValue(use.Operands[0], member.Def.Operands[0]):
+		case len(use.Segment(2))+len(use.Segment(3)) > 0 || use.Has("complex_part"):
+			use.SetOperand(0, member)
+			use.SetSegment(1, nil)
+			use.RemoveAttr("component")
+		default:
+			use.Replace(member)
+		}
+	}
+}

@@ -78,6 +78,9 @@ func NewGlobal(m *mlir.Module, name string, loc *mlir.Loc, t mlir.Type) *mlir.Op
 	return global
 }
 
+// SharedMark is the attribute of a global of which each gang has its own copy.
+const SharedMark = "accord.shared"
+
 // IsDefined reports whether a function has its body, or a global its initial value, in this module.
 func IsDefined(symbol *mlir.Op) bool { return symbol.Body() != nil || symbol.Has("initVal") }
 

@@ -108,6 +108,9 @@ func IsCharacter(t mlir.Type) bool { return is(t, "!fir.char<") }
 // IsRecord reports whether t is a derived type.
 func IsRecord(t mlir.Type) bool { return is(t, "!fir.type<") }
 
+// IsTuple reports whether t is a list of fields, as a common block with initial values is.
+func IsTuple(t mlir.Type) bool { return is(t, "tuple<") }
+
 // IsTrivial reports whether t is a number or a logical.
 func IsTrivial(t mlir.Type) bool { return IsInteger(t) || IsReal(t) || IsComplex(t) || IsLogical(t) }
 
@@ -185,13 +188,18 @@ type Member struct {
 	Type mlir.Type
 }
 
-// Members lists a derived type's components. A parent type is the first.
-func Members(t mlir.Type) []Member {
+// Members lists a derived type's components, of which a parent type is the first, or a tuple's fields.
+func Members(t mlir.Type) (members []Member) {
+	if IsTuple(t) {
+		for _, field := range mlir.Split(mlir.Attr(t).Inner()) {
+			members = append(members, Member{Type: mlir.Type(field)})
+		}
+		return members
+	}
 	open, end := strings.IndexByte(string(t), '{'), strings.LastIndexByte(string(t), '}')
 	if open < 0 {
 		return nil
 	}
-	var members []Member
 	for _, member := range mlir.Split(string(t[open+1 : end])) {
 		name, text, _ := strings.Cut(member, ":")
 		members = append(members, Member{name, mlir.Type(text)})
@@ -259,7 +267,7 @@ func layout(t mlir.Type) (size, alignment int64) {
 		return 8 * int64(DescriptorWords(t)), 8
 	case IsRef(t) || t == Ptr || is(t, "!fir.boxproc<"):
 		return 8, 8
-	case IsRecord(t) && strings.Contains(string(t), "{"):
+	case IsRecord(t) && strings.Contains(string(t), "{") || IsTuple(t):
 		alignment = 1
 		for _, member := range Members(t) {
 			memberSize, memberAlignment := layout(member.Type)

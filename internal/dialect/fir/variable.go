@@ -1,6 +1,7 @@
 package fir
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -122,7 +123,7 @@ func (v Variable) Global() string {
 // through values, which may be nil. With a dummy scope, flang takes it to alias no other dummy argument.
 func (v Variable) Redeclare(b Builder, raw *mlir.Value, values mlir.ValueMap, scope *mlir.Value) Variable {
 	if !v.Declared() {
-		return Variable{b.Convert(raw, v.Type)}
+		return Variable{v.withLowerBounds(b, b.Convert(raw, v.Type))}
 	}
 	mapped := func(group int) (operands []*mlir.Value) {
 		for _, operand := range v.Def.Segment(group) {
@@ -139,6 +140,23 @@ func (v Variable) Redeclare(b Builder, raw *mlir.Value, values mlir.ValueMap, sc
 		}
 	}
 	return Variable{declare.Result()}
+}
+
+// withLowerBounds puts in a descriptor of a member such as `p%b(0:9)` its lower bounds, which flang keeps only on
+// the designator. For any other variable it is box itself.
+func (v Variable) withLowerBounds(b Builder, box *mlir.Value) *mlir.Value {
+	shape := v.Shape()
+	if v.Declared() || shape == nil || !shape.DefinedBy("fir.shape_shift") || !IsBox(box.Type) {
+		return box
+	}
+	var lower []*mlir.Value
+	for pair := range slices.Chunk(shape.Def.Operands, 2) {
+		n, _ := Constant(pair[0])
+		lower = append(lower, b.Index(n))
+	}
+	shift := b.Value("fir.shift", mlir.Type(fmt.Sprintf("!fir.shift<%d>", len(lower))), lower)
+	operands, segments := mlir.Segments(mlir.Values(box), mlir.Values(shift), nil)
+	return b.Value("fir.rebox", box.Type, operands, segments)
 }
 
 // AddAttribute gives a declared variable one more Fortran attribute.
@@ -160,9 +178,11 @@ func (v Variable) ReplaceIn(op *mlir.Op, with Variable) {
 func (v Variable) Descriptor(b Builder) *mlir.Value {
 	switch {
 	case IsBox(v.Type):
-		return v.Value
+		return v.withLowerBounds(b, v.Value)
 	case IsHolder(v.Type):
 		return b.Load(v.Value)
+	case IsTuple(Inner(v.Type)): // a descriptor has no code for it
+		return Variable{b.Convert(v.Value, Ref(Array(I8, Bytes(Inner(v.Type)))))}.Descriptor(b)
 	case !IsRef(v.Raw().Type):
 		parts := b.Op("fir.unboxchar", mlir.Values(v.Value), []mlir.Type{Ref("!fir.char<" + Inner(v.Type) + ",?>"), Index})
 		return b.Embox(parts.Results[0], nil, parts.Results[1])
@@ -176,6 +196,15 @@ func (v Variable) Descriptor(b Builder) *mlir.Value {
 		shape = b.Shape(nil, extents)
 	}
 	return b.Embox(v.Raw(), shape, v.Lengths()...)
+}
+
+// IfPresent builds what an absent optional argument must skip.
+func (v Variable) IfPresent(b Builder, build func(Builder)) {
+	if v.Is("optional") {
+		b.When(b.IsPresent(v.Raw()), build)
+	} else {
+		build(b)
+	}
 }
 
 // Address is the untyped address of the variable's data, or null if it is absent or has none.

@@ -16,6 +16,7 @@ import (
 // statements. A serial loop or a branch that holds a parallel loop runs on the host, and launches what it holds.
 func SplitKernels(c *pass.Context) {
 	callees := newCallees(c.Host)
+	var regions []*mlir.Op
 	for _, kernels := range c.Host.Op.Collect("acc.kernels") {
 		s := &splitter{c: c, kernels: kernels, callees: callees, roles: map[*mlir.Op]role{},
 			hostScalars: map[fir.Variable]bool{}, spills: map[*mlir.Value]fir.Variable{}, onHost: mlir.ValueMap{}}
@@ -30,8 +31,11 @@ func SplitKernels(c *pass.Context) {
 			s.cut(block)
 		}
 		s.connect()
-		s.finish()
+		if data := s.finish(); data != nil {
+			regions = append(regions, data)
+		}
 	}
+	openacc.MapImplicitly(c, regions)
 }
 
 // role is where an operation between kernels goes.
@@ -328,16 +332,16 @@ func (s *splitter) newPiece(b mlir.Builder, name string) *mlir.Op {
 }
 
 // makeWhole replaces the kernels construct by one kernel, which has all its clauses and the contents of from.
-func (s *splitter) makeWhole(from *mlir.Op, name string) *mlir.Op {
+func (s *splitter) makeWhole(from *mlir.Op, name string) {
 	whole := s.newPiece(mlir.Before(s.kernels), name)
 	acc.CopyClauses(whole, s.kernels, acc.Wait, acc.Data, acc.Privates, acc.Firstprivates, acc.Reductions)
 	fir.Before(whole.Body().Last).Inline(from.Regions[0])
 	s.kernels.Erase()
-	return whole
 }
 
 // finish drops the kernels that do nothing, and puts a data construct in the place of the kernels construct.
-func (s *splitter) finish() {
+// It returns that, or nil if one kernel is all that is left.
+func (s *splitter) finish() *mlir.Op {
 	analysis.EraseDead(s.kernels)
 	for _, piece := range s.kernels.Collect("acc.serial") {
 		work := slices.IndexFunc(piece.Body().Ops(), func(op *mlir.Op) bool { return !analysis.IsPure(op) && !op.Is("fir.load") })
@@ -354,7 +358,7 @@ func (s *splitter) finish() {
 	}
 	if only := s.kernels.Body().First; only.Is("acc.parallel") && only.Next == s.kernels.Body().Last {
 		s.makeWhole(only, "acc.parallel")
-		return
+		return nil
 	}
 	for _, free := range s.kernels.Collect("fir.freemem") {
 		if s.roles[free] == onHost {
@@ -365,7 +369,7 @@ func (s *splitter) finish() {
 	acc.CopyClauses(data, s.kernels, acc.Wait, acc.Data)
 	fir.Before(data.Body().Last).Inline(s.kernels.Regions[0])
 	s.kernels.Erase()
-	openacc.MapImplicitly(s.c, data)
+	return data
 }
 
 // mapTemporary keeps an array of the compiler's own on the device until it is freed.

@@ -68,7 +68,7 @@ func isShared(op *mlir.Op, symbols map[string]*mlir.Op) bool {
 		return false
 	}
 	global := symbols[op.Attr("symbol").Text()]
-	return global != nil && global.Has(kernel.SharedMark)
+	return global != nil && global.Has(fir.SharedMark)
 }
 
 // cpuVersion copies a kernel for the CPU. The copy runs a whole block if it can, and else one thread.

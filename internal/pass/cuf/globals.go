@@ -9,7 +9,6 @@ import (
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass"
-	"accord/internal/pass/kernel"
 )
 
 // DeviceAddress makes host code ask the runtime where a device or constant global is. In device code the
@@ -84,7 +83,7 @@ func Globals(c *pass.Context) {
 		}
 		switch s := spaceOf(global); {
 		case analysis.DataAttribute(global) == "shared":
-			global.SetAttr(kernel.SharedMark, mlir.Unit)
+			global.SetAttr(fir.SharedMark, mlir.Unit)
 		case s == host || s == pinned || s == managed && fir.IsPointer(t) && global.Has("acc.declare"):
 		case fir.IsBox(t) && global.Attr("linkName") == `"internal"`: // a local, which no kernel can name
 		case fir.IsBox(t):

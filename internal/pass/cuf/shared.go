@@ -7,7 +7,6 @@ import (
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
-	"accord/internal/pass/kernel"
 )
 
 // sharedAlignment is that of every shared variable of constant size, and of dynamic shared memory.
@@ -21,7 +20,7 @@ func lowerShared(c *pass.Context, function *mlir.Op) {
 		switch t := mlir.Type(op.Attr("in_type")); {
 		case fir.Bytes(t) != fir.Unknown:
 			global := fir.NewGlobal(c.Host, op.Attr("uniq_name").Text()+".shared"+strconv.Itoa(c.Serial()), op.Loc, t)
-			global.SetAttr(kernel.SharedMark, mlir.Unit)
+			global.SetAttr(fir.SharedMark, mlir.Unit)
 			global.SetAttr("alignment", mlir.IntAttr(sharedAlignment, fir.I64))
 			op.Replace(fir.Before(op).AddressOf(global.Symbol(), t))
 		case slices.ContainsFunc(op.Operands, isAssumedExtent):

@@ -185,12 +185,7 @@ func (r region) useDevice(b fir.Builder, op *mlir.Op) {
 			raw = rebased(b)
 		}
 		twin := v.Redeclare(b, raw[0], nil, nil)
+		analysis.UseMember(v.Value, op)
 		v.ReplaceIn(op, twin)
-		for _, part := range op.Collect("hlfir.designate") {
-			// flang addresses a member anew at each use.
-			if !v.Declared() && analysis.SameValue(part.Result(), v.Value) {
-				part.Replace(twin.Value)
-			}
-		}
 	}
 }

@@ -30,7 +30,7 @@ func (in *instrumenter) relocate(op *mlir.Op) {
 		return
 	}
 	callee := "accord_check_global"
-	if global.Has(kernel.SharedMark) {
+	if global.Has(fir.SharedMark) {
 		callee = "accord_check_shared"
 	}
 	b := fir.After(op)

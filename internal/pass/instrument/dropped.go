@@ -40,7 +40,7 @@ func DroppedScalars(c *pass.Context) {
 
 func isNamed(construct *mlir.Op, v fir.Variable) bool {
 	return slices.ContainsFunc(acc.Clauses(construct, acc.Data, acc.Privates, acc.Firstprivates, acc.Reductions),
-		func(clause acc.Clause) bool { return clause.Variable() == v })
+		func(clause acc.Clause) bool { return analysis.Holds(clause.Variable(), v) })
 }
 
 // lostStore is an assignment to v in the construct, or nil if there is none or v is implicitly copied. It counts

@@ -13,9 +13,6 @@ import (
 // MaxParameterWords is what fits the 4 KB of parameters that every CUDA driver takes.
 const MaxParameterWords = 512
 
-// SharedMark is the attribute of a global of which each gang has its own copy.
-const SharedMark = "accord.shared"
-
 func loadWords(b fir.Builder, body *mlir.Op, address *mlir.Value) []*mlir.Value {
 	var words []*mlir.Value
 	for i, t := range WordTypes(body) {
@@ -143,7 +140,7 @@ func placeShared(m *mlir.Module) {
 	const space = "!llvm.ptr<3>"
 	shared := map[string]bool{}
 	for _, global := range m.Body().Ops() {
-		if !global.Is("fir.global") || !global.Has(SharedMark) {
+		if !global.Is("fir.global") || !global.Has(fir.SharedMark) {
 			continue
 		}
 		shared[global.Symbol()] = true

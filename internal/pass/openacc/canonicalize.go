@@ -27,7 +27,7 @@ func Canonicalize(c *pass.Context) {
 		for _, op := range function.Collect("acc.update") {
 			types.resolveConstruct(op)
 		}
-		if len(regions) == 0 {
+		if len(regions) == 0 && len(function.Collect("acc.cache")) == 0 {
 			continue
 		}
 		foldClauses(c, function)
@@ -78,6 +78,9 @@ func foldClauses(c *pass.Context, function *mlir.Op) {
 		op.Result().ReplaceUsesIf(op.Operands[0], func(use mlir.Use) bool {
 			return acc.IsClause(use.Op) || !strings.HasPrefix(use.Op.Name, "acc.") || strings.HasPrefix(use.Op.Name, "acc.atomic")
 		})
+		if op.Is(acc.Privatizations...) && len(clause.Bounds()) > 0 { // flang leaves a member's section shared
+			analysis.UseMember(op.Operands[0], op.Result().Uses()[0].Op)
+		}
 		if op.Is("acc.cache") {
 			c.Remarkf(op, "Cached references to %s are left to the hardware's cache", clause.Text())
 			for _, use := range op.Result().Uses() {

@@ -18,19 +18,23 @@ import (
 //  4. Another scalar gets copy in kernels, and firstprivate elsewhere.
 //  5. An aggregate gets present under default(present), and copy otherwise, with the members that it uses.
 func ImplicitData(c *pass.Context) {
-	m := mapper{c, c.Host.Symbols()}
-	for _, construct := range c.Host.Op.Collect(acc.Computes...) {
-		m.mapAll(construct, construct)
-	}
+	MapImplicitly(c, c.Host.Op.Collect(acc.Computes...))
 }
 
-// MapImplicitly gives a data construct the implicit data clauses of the compute constructs inside it, so
-// that data moves once for them all.
-func MapImplicitly(c *pass.Context, data *mlir.Op) {
-	m := mapper{c, c.Host.Symbols()}
-	for construct := range data.All() {
-		if construct.Is(acc.Computes...) {
-			m.mapAll(construct, data)
+// MapImplicitly does that for some constructs. A data construct among them gets the implicit clauses of the
+// compute constructs inside it, so that data moves once for them all.
+func MapImplicitly(c *pass.Context, targets []*mlir.Op) {
+	m := mapper{c, c.Host.Symbols(), typesMappedInParts(c.Host)}
+	for _, target := range targets {
+		for _, v := range analysis.Captured(target) {
+			if _, named := visibleClause(target, v); !named && c.Options.SIMT() && !covered(target, v) && !isDeclared(v, m.symbols) {
+				m.useParts(target, v)
+			}
+		}
+		for construct := range target.All() {
+			if construct.Is(acc.Computes...) && (construct == target || target.Is("acc.data")) {
+				m.mapAll(construct, target)
+			}
 		}
 	}
 }
@@ -41,6 +45,7 @@ const ByValueUnlessPresent = "accord.by_value"
 type mapper struct {
 	c       *pass.Context
 	symbols map[string]*mlir.Op
+	inParts map[mlir.Type]bool
 }
 
 // mapAll puts the clauses that a compute construct needs on target, which is that construct or holds it.
@@ -99,6 +104,8 @@ func touches(construct *mlir.Op, v fir.Variable, values ...*mlir.Value) bool {
 				return !(acc.Clause{Op: op}).Implicit() || !fir.IsPointer(v.Type)
 			case op.Is("fir.box_dims", "fir.box_elesize", "fir.is_present", "acc.loop"):
 				return false
+			case op.Is("fir.load") && fir.VariableOf(value) != v: // a member's descriptor is data of its parent
+				return true
 			case len(op.Results) > 0 && analysis.Base(op.Result()) == value:
 				return touches(construct, v, op.Results...)
 			}
@@ -122,7 +129,7 @@ func (m mapper) decide(construct *mlir.Op, v fir.Variable) string {
 		return "present"
 	case isCombined(construct, v):
 		return "copy"
-	case v.IsScalar() && (construct.Is("acc.kernels") || construct.Has(acc.FromKernels)):
+	case v.IsScalar() && (construct.Is("acc.kernels") || construct.Has(acc.FromKernels) || analysis.IsMember(v.Def)):
 		return "copy"
 	case v.IsScalar():
 		return "firstprivate"
@@ -178,28 +185,12 @@ func visibleClause(construct *mlir.Op, v fir.Variable) (acc.Clause, bool) {
 	}
 	for _, directive := range directives {
 		for _, clause := range acc.Clauses(directive, acc.Data) {
-			if clause.Kind() != "attach" && holds(clause.Variable(), v) {
+			if clause.Kind() != "attach" && analysis.Holds(clause.Variable(), v) {
 				return clause, true
 			}
 		}
 	}
 	return acc.Clause{}, false
-}
-
-// holds reports whether v is whole, or a part of it that no pointer leads to.
-func holds(whole, v fir.Variable) bool {
-	if whole.DefinedBy("fir.address_of") && whole.Global() == v.Global() {
-		return true
-	}
-	for value := v.Value; value != nil; value = analysis.Base(value) {
-		if fir.VariableOf(value) == whole {
-			return true
-		}
-		if value.DefinedBy("fir.load") && !fir.VariableOf(value.Def.Operands[0]).Declared() {
-			return false
-		}
-	}
-	return false
 }
 
 // isDeclared reports whether a declare directive gave v's global a place on the device.

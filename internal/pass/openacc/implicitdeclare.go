@@ -75,7 +75,7 @@ func (d declarer) declareAll(names []string) {
 
 // checkDeclared lets a saved local pass: the device has its own, which starts from the initial value.
 func (d declarer) checkDeclared(use, global *mlir.Op) {
-	if !d.c.Options.SIMT() || global.Has("acc.declare") || global.Has("accord.shared") || !fir.IsDefined(global) ||
+	if !d.c.Options.SIMT() || global.Has("acc.declare") || global.Has(fir.SharedMark) || !fir.IsDefined(global) ||
 		global.Attr("linkName") == `"internal"` && isLocalOf(global, use.Enclosing("func.func")) {
 		return
 	}

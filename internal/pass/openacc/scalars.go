@@ -24,7 +24,7 @@ func PrivateScalars(c *pass.Context) {
 		}
 		scope := loop.Enclosing("acc.parallel", "func.func")
 		for _, v := range analysis.Captured(loop.Op) {
-			if _, named := acc.Privatizer(loop.Op, v); named || !v.Declared() || !v.IsScalar() && !fir.IsPointer(v.Type) || v.Is("optional") {
+			if _, named := acc.Privatizer(loop.Op, v); named || !v.Declared() || !v.IsScalar() && (!fir.IsPointer(v.Type) || v.Is("optional")) {
 				continue
 			}
 			if !v.IsScalar() && analysis.AssociatedIn(v, loop.Op) {

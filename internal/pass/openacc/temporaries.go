@@ -15,7 +15,7 @@ import (
 func sinkTemporaries(construct *mlir.Op) {
 	for _, v := range construct.Captures() {
 		name := fir.VariableOf(v).Name()
-		if fir.IsRef(v.Type) && strings.HasPrefix(string(fir.Inner(v.Type)), "tuple<") {
+		if fir.IsRef(v.Type) && fir.IsTuple(fir.Inner(v.Type)) && !v.DefinedBy("fir.address_of") {
 			for _, use := range v.Uses() {
 				if construct.Contains(use.Op) {
 					use.Op.SetOperand(use.Index, refillTuple(fir.Before(use.Op), v))

@@ -24,6 +24,7 @@ const UnsetMark = "accord.unset"
 type private struct {
 	clause         acc.Clause
 	original, copy fir.Variable
+	scalar         *mlir.Value // the storage of a scalar's copy, which is there even if the copy is absent
 	// For an aggregate: the section that the clause names, and where its elements are.
 	first, last []*mlir.Value
 	from, to    elements
@@ -72,16 +73,16 @@ func (p *private) make(s *scheduler, b fir.Builder, op *mlir.Op) {
 		return
 	case v.IsScalar():
 		storage = b.Alloca(fir.Inner(v.Type))
-		if p.clause.Is("acc.reduction") {
+		if p.scalar = storage; p.clause.Is("acc.reduction") {
 			b.Store(p.clause.Operator().Identity(b, fir.Inner(v.Type)), storage)
 		} else if p.clause.Is("acc.firstprivate") {
-			b.Store(b.Load(v.Value), storage)
+			v.IfPresent(b, func(b fir.Builder) { b.Store(b.Load(v.Value), storage) })
 		}
 	case fir.IsPointer(v.Type) && analysis.AssociatedIn(v, op):
 		storage = b.Alloca(fir.Inner(v.Type))
 		b.Store(b.Load(v.Value), storage)
 	default:
-		storage = p.makeAggregate(s, b)
+		storage = p.makeAggregate(s, b, op)
 	}
 	if v.Is("optional") {
 		storage = b.Select(b.IsPresent(raw), b.Convert(storage, raw.Type), b.Absent(raw.Type))
@@ -93,7 +94,7 @@ func (p *private) make(s *scheduler, b fir.Builder, op *mlir.Op) {
 }
 
 // makeAggregate gives the copy the variable's bounds, and storage for the section alone.
-func (p *private) makeAggregate(s *scheduler, b fir.Builder) *mlir.Value {
+func (p *private) makeAggregate(s *scheduler, b fir.Builder, op *mlir.Op) *mlir.Value {
 	v, element := p.original, fir.Element(p.original.Type)
 	box := v.Descriptor(b)
 	size := b.Index(fir.Bytes(element))
@@ -125,6 +126,8 @@ func (p *private) makeAggregate(s *scheduler, b fir.Builder) *mlir.Value {
 	if s.simt {
 		limit = simtStackBytes
 	}
+	// The threads of a team cannot share stack storage that only a descriptor leads to.
+	single = single && !(s.simt && fir.HasDescriptor(v.Raw().Type) && acc.LevelsInside(op)&^acc.Gang != 0)
 	var storage *mlir.Value
 	switch whole := fir.Bytes(fir.Data(v.Raw().Type)); {
 	case fir.IsRef(v.Raw().Type) && !fir.IsHolder(v.Type) && whole != fir.Unknown && whole <= limit:

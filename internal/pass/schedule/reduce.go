@@ -32,7 +32,7 @@ func (s *scheduler) reduce(b fir.Builder, own private, group *mlir.Op, team rt.T
 		return
 	}
 	operator, yield := own.clause.Operator(), group.Body().Last
-	yield.SetOperands(append(yield.Operands, b.Load(own.copy.Value)))
+	yield.SetOperands(append(yield.Operands, b.Load(own.scalar)))
 	mine := &mlir.Value{Type: fir.Inner(own.copy.Type), Def: group, Index: len(group.Results)}
 	group.Results = append(group.Results, mine)
 	after := fir.After(group)
@@ -58,7 +58,7 @@ func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, ac
 		return
 	}
 	acrossGangs = acrossGangs && !s.oneGang && isShared(own.original.Value)
-	own.eachElement(b, func(b fir.Builder, target, copy *mlir.Value) {
+	add := func(b fir.Builder, target, copy *mlir.Value) {
 		part := value
 		if part == nil {
 			part = b.Load(copy)
@@ -70,7 +70,8 @@ func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, ac
 			return
 		}
 		b.Store(operator.Combine(b, b.Load(target), part), target)
-	})
+	}
+	own.original.IfPresent(b, func(b fir.Builder) { own.eachElement(b, add) })
 }
 
 func combineAtomically(b fir.Builder, operator acc.Operator, target, part *mlir.Value) {
@@ -99,7 +100,7 @@ func (s *scheduler) finishTotals() {
 				return mlir.Values(address, s.function.Body().Args[0], b.Int(int64(slot), fir.I32))
 			})
 			b.When(b.Compare(fir.NE, call.Result(), b.Int(0, fir.I32)), func(b fir.Builder) {
-				b.Store(t.operator.Combine(b, b.Load(t.target.Value), all), t.target.Value)
+				t.target.IfPresent(b, func(b fir.Builder) { b.Store(t.operator.Combine(b, b.Load(t.target.Value), all), t.target.Value) })
 			})
 			return nil
 		}).SetAttr(threadsMark, mlir.Unit)

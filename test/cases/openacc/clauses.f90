@@ -57,6 +57,7 @@ program clauses
   integer :: i, got(3)
   logical :: no
   common /block/ c1, c2
+  data c1 /0/ ! an initial value gives the block another type
   no = .false.
   allocate(grown(4))
   grown = [1, 2, 3, 4, 5]

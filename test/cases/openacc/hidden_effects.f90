@@ -48,6 +48,16 @@ contains
       end do
     end do
   end subroutine
+
+  subroutine add_up(total, most)
+    real, optional :: total, most
+    integer :: i
+    !$acc parallel loop reduction(max:most)
+    do i = 1, 300
+      if (present(total)) total = total + 1
+      if (present(most)) most = max(most, real(i))
+    end do
+  end subroutine
 end module
 
 ! remark: 32 loop-carried dependence of a
@@ -93,5 +103,11 @@ program hidden_effects
   v = 0
   call set_private(r, v)
   if (any(r(256, :) /= [1, 2, 3, 4])) error stop 4
+
+  call add_up(total=v)
+  if (v /= 300) error stop 5
+  v = 0
+  call add_up(most=v)
+  if (v /= 300) error stop 6
   print '(a)', 'PASS'
 end program

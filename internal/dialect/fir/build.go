@@ -243,6 +243,12 @@ func (b Builder) Embox(ref, shape *mlir.Value, lengths ...*mlir.Value) *mlir.Val
 	return b.Value("fir.embox", Box(data), operands, segments)
 }
 
+// Rebox makes a descriptor of type t for the same data. Its lower bounds are 1, unless a shift gives them.
+func (b Builder) Rebox(box *mlir.Value, t mlir.Type, shift *mlir.Value) *mlir.Value {
+	operands, segments := mlir.Segments(mlir.Values(box), Optional(shift), nil)
+	return b.Value("fir.rebox", t, operands, segments)
+}
+
 // Dim reads one dimension of a descriptor. The stride is in bytes.
 func (b Builder) Dim(box *mlir.Value, i int) (lower, extent, stride *mlir.Value) {
 	dims := b.Op("fir.box_dims", mlir.Values(box, b.Index(int64(i))), []mlir.Type{Index, Index, Index}).Results
@@ -326,6 +332,11 @@ func (b Builder) Trips(first, last, step *mlir.Value) *mlir.Value {
 		trips = b.Binary("arith.divsi", trips, stride)
 	}
 	return b.Binary("arith.maxsi", trips, b.Index(0))
+}
+
+// FinalIndex is the value that a DO loop leaves in its index.
+func (b Builder) FinalIndex(first, last, step *mlir.Value) *mlir.Value {
+	return b.Add(first, b.Mul(b.Convert(b.Trips(first, last, step), first.Type), b.Convert(step, first.Type)))
 }
 
 // Inline moves the operations of a region here, and gives its arguments the values. A region of one block

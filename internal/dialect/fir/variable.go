@@ -155,8 +155,7 @@ func (v Variable) withLowerBounds(b Builder, box *mlir.Value) *mlir.Value {
 		lower = append(lower, b.Index(n))
 	}
 	shift := b.Value("fir.shift", mlir.Type(fmt.Sprintf("!fir.shift<%d>", len(lower))), lower)
-	operands, segments := mlir.Segments(mlir.Values(box), mlir.Values(shift), nil)
-	return b.Value("fir.rebox", box.Type, operands, segments)
+	return b.Rebox(box, box.Type, shift)
 }
 
 // AddAttribute gives a declared variable one more Fortran attribute.

@@ -73,7 +73,7 @@ func raiseDo(op *mlir.Op, indexRead bool) {
 	if !indexRead {
 		op.Next.Erase()
 	}
-	op.Replace(b.Add(first, b.Mul(b.Convert(b.Trips(first, last, step), t), step)))
+	op.Replace(b.FinalIndex(first, last, step))
 	sinkStorage(loop)
 }
 

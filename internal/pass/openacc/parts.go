@@ -24,7 +24,6 @@ func typesMappedInParts(m *mlir.Module) map[mlir.Type]bool {
 	return inParts
 }
 
-
 // useParts has the code in a construct name the members of such a variable, and not the variable, which would
 // be only partly present. Each member then gets its own implicit clause.
 func (m mapper) useParts(construct *mlir.Op, v fir.Variable) {

@@ -26,6 +26,28 @@ func RecoverLoops(c *pass.Context) {
 		joinBlocks(loop.Op)
 		loop.RemoveAttr("unstructured", "collapse", "collapseDeviceType")
 	}
+	for _, loop := range acc.Loops(c.Host.Op) {
+		if loop.Mode() != acc.Independent || loop.Enclosing("acc.serial") != nil {
+			keepIndex(loop)
+		}
+	}
+}
+
+// keepIndex lets device code read the index after a sequential loop, as a search does. The directive makes it
+// private, but with nvfortran it keeps its value.
+func keepIndex(loop acc.Loop) {
+	scope := loop.Enclosing(append([]string{"func.func"}, acc.Computes...)...)
+	for _, clause := range acc.Clauses(loop.Op, acc.Privates) {
+		index := clause.Variable()
+		switch {
+		case !clause.Implicit() || !analysis.LiveAfter(index, loop.Op, scope):
+		case loop.Dimensions() == 0:
+			clause.Remove()
+		case loop.Dimensions() == 1:
+			b := fir.After(loop.Op)
+			b.Store(b.Convert(b.FinalIndex(loop.Bounds(0)), fir.Inner(index.Type)), index.Value)
+		}
+	}
 }
 
 func nestDepth(loop acc.Loop) int {

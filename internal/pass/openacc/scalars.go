@@ -52,12 +52,12 @@ func isShared(v fir.Variable, loop acc.Loop, scope *mlir.Op, symbols map[string]
 }
 
 func privatizeScalar(c *pass.Context, loop acc.Loop, scope *mlir.Op, v fir.Variable, shared bool) {
-	var read, assigned, reduced bool
+	var read, assigned, reduced, named bool
 	for _, access := range analysis.AccessesTo(v, loop.Op) {
 		if access.Atomic {
 			return
 		}
-		read = read || access.Read
+		read, named = read || access.Read, named || !access.Passed
 		assigned = assigned || access.Write && !access.Passed
 		reduced = reduced || access.Op.Is("acc.reduction")
 	}
@@ -79,6 +79,8 @@ func privatizeScalar(c *pass.Context, loop acc.Loop, scope *mlir.Op, v fir.Varia
 		}
 	case assigned && live && !analysis.ReadsIncoming(v, scope) && acc.LevelsInside(scope) != acc.Gang:
 		// Set ahead of the loop, changed by some iterations and read after it: a flag.
+	case !named && live && slices.ContainsFunc(v.Uses(), func(use mlir.Use) bool { return use.Op.Is("fir.load") && scope.Contains(use.Op) }):
+		// Only procedures update it, as with an atomic, for code after the loop.
 	case reduced:
 		c.Warnf(loop.Op, "'%s' is a reduction variable of an inner loop and has other uses in this one, whose iterations share it", v.Name())
 	default:

@@ -58,6 +58,12 @@ contains
       if (present(most)) most = max(most, real(i))
     end do
   end subroutine
+
+  subroutine count_one(n)
+    integer :: n
+    !$acc atomic
+    n = n + 1
+  end subroutine
 end module
 
 ! remark: 32 loop-carried dependence of a
@@ -68,7 +74,7 @@ program hidden_effects
   real, target :: a(256, 4)
   real, pointer :: column(:)
   real, allocatable :: b(:)
-  integer :: i, j
+  integer :: i, j, n
 
   !$acc parallel loop gang copyout(r(1:4, 1))
   do j = 1, 4
@@ -109,5 +115,16 @@ program hidden_effects
   v = 0
   call add_up(most=v)
   if (v /= 300) error stop 6
+
+  !$acc parallel loop gang private(n)
+  do j = 1, 4
+    n = 0
+    !$acc loop vector
+    do i = 1, 256
+      if (i <= 50*j) call count_one(n)
+    end do
+    r(j, 1) = n
+  end do
+  if (any(r(:4, 1) /= [50, 100, 150, 200])) error stop 7
   print '(a)', 'PASS'
 end program

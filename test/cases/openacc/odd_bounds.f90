@@ -1,4 +1,4 @@
-! Loops that run no iteration, and totals that their own region reads.
+! Loops that run no iteration, and totals and indices that their own region reads.
 program odd_bounds
   implicit none
   integer :: i, j, n, none, first, last, r(256)
@@ -33,6 +33,31 @@ program odd_bounds
   end do
   !$acc end parallel
   if (n /= 256 .or. any(r /= 256)) error stop 3
+
+  !$acc parallel loop
+  do j = 1, 256
+    !$acc loop seq
+    do i = 1, 10
+      if (i*i >= j) exit
+    end do
+    r(j) = i
+    !$acc loop seq
+    do i = j, 1, -2
+      r(j) = r(j) + 100
+    end do
+    r(j) = r(j) + 1000*i
+  end do
+  if (any(r([1, 10, 256]) /= [-899, 504, 12811])) error stop 4
+
+  !$acc kernels
+  !$acc loop seq
+  do j = 1, 100
+    r = r/2
+    if (maxval(r) == 0) exit
+  end do
+  n = j
+  !$acc end kernels
+  if (n /= 14) error stop 5
   print '(a)', 'PASS'
 end program
 

@@ -127,7 +127,7 @@ func (b *build) readNormalized(ctx context.Context, u *unit, normal *source.Resu
 			return "", "", fileError("write", input, err)
 		}
 	}
-	if !normal.Offloads && !b.mayOffloadWithoutDirectives(u) {
+	if !normal.Offloads && !(normal.Rearranges && b.OptLevel > 0) && !b.mayOffloadWithoutDirectives(u) {
 		action := b.flang.action
 		if b.Stage == flags.Syntax {
 			action = "-fsyntax-only"

@@ -25,6 +25,9 @@ type Result struct {
 	// Offloads is false if the file holds no OpenACC directive and CUDA Fortran is off.
 	Offloads bool
 
+	// Rearranges is true if the file may give a variable to CSHIFT, EOSHIFT or RESHAPE, which flang alone optimizes wrongly.
+	Rearranges bool
+
 	// Lenient is true if a rule took some plain Fortran for an extension. Such a rule knows types only roughly, and
 	// when it errs flang refuses the text: the file then deserves another try, with Options.Standard.
 	Lenient bool
@@ -45,6 +48,7 @@ func Normalize(path string, options Options) (*Result, error) {
 func normalize(path string, text []byte, options Options) *Result {
 	u := read(path, text, newConfig(path, options))
 	result := &Result{Offloads: u.CUDA || slices.ContainsFunc(u.stmts, func(s *stmt) bool { return s.sentinel == "acc" })}
+	result.Rearranges = slices.ContainsFunc(u.stmts, rearranges)
 	if !diag.HasError(u.messages) {
 		u.analyze()
 		if !u.Standard {
@@ -58,4 +62,13 @@ func normalize(path string, text []byte, options Options) *Result {
 		result.Text = u.emit()
 	}
 	return result
+}
+
+func rearranges(s *stmt) bool {
+	for i := range s.tokens {
+		if s.is(i, "cshift", "eoshift", "reshape") && s.is(i+1, "(") && s.isName(i+2) {
+			return true
+		}
+	}
+	return false
 }

@@ -73,6 +73,7 @@ var table = []step{
 	{"cuf-specialize", cuf.Specialize},
 	{"cuf-managed", cuf.Managed},
 	{"cuf-deep-copies", cuf.DeepCopies},
+	{"drop-lower-bounds", dropLowerBounds},
 	{"finish", finish},
 	{"kernel-entries", kernel.Entries},
 	{"check-instrument", instrument.Run},

@@ -97,7 +97,9 @@ func Effects(op *mlir.Op) (accesses []Access, opaque bool) {
 		all(Access{Read: true})
 	case op.Is("fir.call", "func.call", "fir.dispatch"):
 		for i, operand := range op.Operands {
-			add(operand, Access{Read: !slices.Contains(op.Attr(SetOnlyArguments).Ints(), int64(i)), Write: !readsOnly(op, i), Passed: true})
+			listed := func(attr string) bool { return slices.Contains(op.Attr(attr).Ints(), int64(i)) }
+			add(operand, Access{Read: !listed(SetOnlyArguments), Write: !listed(ReadOnlyArguments) && !writesNoArgument(op),
+				Passed: true, Atomic: listed(AtomicArguments)})
 		}
 		opaque = !isPureCall(op)
 	default:
@@ -107,18 +109,17 @@ func Effects(op *mlir.Op) (accesses []Access, opaque bool) {
 	return accesses, opaque
 }
 
-// ReadOnlyArguments is the attribute that lists, on a call, the operands that the callee does not write.
-const ReadOnlyArguments = "accord.read_only"
 
-// SetOnlyArguments lists, on a call, the scalar operands whose value the callee does not read.
-const SetOnlyArguments = "accord.set_only"
 
-func readsOnly(call *mlir.Op, operand int) bool {
-	for _, i := range call.Attr(ReadOnlyArguments).Ints() {
-		if int(i) == operand {
-			return true
-		}
-	}
+
+// Attributes of a call that list some of its operands.
+const (
+	ReadOnlyArguments = "accord.read_only" // the callee does not write them
+	SetOnlyArguments  = "accord.set_only"  // scalars whose value the callee does not read
+	AtomicArguments   = "accord.atomic"    // scalars that the callee uses in atomic constructs alone
+)
+
+func writesNoArgument(call *mlir.Op) bool {
 	return strings.HasPrefix(fir.Callee(call), "_FortranAioOutput") || len(call.Results) > 0 && isPureCall(call)
 }
 

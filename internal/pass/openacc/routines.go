@@ -12,7 +12,7 @@ import (
 
 // ImplicitRoutine makes a `routine seq` of each procedure of this file that device code can reach and no
 // directive names (OpenACC 3.3, 2.15.1). On each call in device code it notes the levels that the routine
-// uses, and the arguments that it only reads.
+// uses, and what it does with its arguments.
 func ImplicitRoutine(c *pass.Context) {
 	symbols := c.Host.Symbols()
 	work := c.Host.Op.Collect(slices.Concat(acc.Computes, []string{"cuf.kernel"})...)
@@ -41,7 +41,7 @@ func ImplicitRoutine(c *pass.Context) {
 					acc.SetCallLevels(op, routine.Levels)
 				}
 				if op.Is("fir.call") {
-					noteReadOnly(op, function)
+					noteArguments(op, function)
 				}
 			}
 		}
@@ -73,27 +73,38 @@ func IsDeviceProcedure(function *mlir.Op) bool {
 	return ok && routine.Bind == "" || isCUDADeviceProcedure(function)
 }
 
-func noteReadOnly(call, callee *mlir.Op) {
+
+func noteArguments(call, callee *mlir.Op) {
 	if callee.Body() == nil || len(callee.Body().Args) != len(call.Operands) {
 		return
 	}
-	var readOnly, setOnly []int64
 	for i, arg := range callee.Body().Args {
 		for _, use := range arg.Uses() {
 			if !fir.IsDeclare(use.Op) {
 				continue
 			}
-			if v := fir.VariableOf(use.Op.Result()); v.Is("intent_in") && !v.Is("pointer") && !fir.IsRecord(fir.Element(v.Type)) {
-				readOnly = append(readOnly, int64(i))
-			} else if v.IsScalar() && !v.Is("optional") && (v.Is("intent_out") || analysis.AlwaysSets(v, callee)) {
-				setOnly = append(setOnly, int64(i))
+			if list := argumentList(fir.VariableOf(use.Op.Result()), callee); list != "" {
+				call.SetAttr(list, mlir.DenseAttr(fir.I64, append(call.Attr(list).Ints(), int64(i))...))
 			}
 		}
 	}
-	call.SetAttr(analysis.ReadOnlyArguments, mlir.DenseAttr(fir.I64, readOnly...))
-	if len(setOnly) > 0 {
-		call.SetAttr(analysis.SetOnlyArguments, mlir.DenseAttr(fir.I64, setOnly...))
+}
+
+// argumentList names the attribute that lists a dummy argument on a call, or is "".
+func argumentList(v fir.Variable, callee *mlir.Op) string {
+	switch {
+	case v.Is("intent_in") && !v.Is("pointer") && !fir.IsRecord(fir.Element(v.Type)):
+		return analysis.ReadOnlyArguments
+	case !v.IsScalar() || v.Is("optional"):
+		return ""
+	case v.Is("intent_out") || analysis.AlwaysSets(v, callee):
+		return analysis.SetOnlyArguments
 	}
+	if accesses := analysis.AccessesTo(v, callee); len(accesses) > 0 &&
+		!slices.ContainsFunc(accesses, func(access analysis.Access) bool { return !access.Atomic }) {
+		return analysis.AtomicArguments
+	}
+	return ""
 }
 
 // bind redirects a call to the procedure that a bind clause names.

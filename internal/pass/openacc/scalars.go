@@ -52,12 +52,12 @@ func isShared(v fir.Variable, loop acc.Loop, scope *mlir.Op, symbols map[string]
 }
 
 func privatizeScalar(c *pass.Context, loop acc.Loop, scope *mlir.Op, v fir.Variable, shared bool) {
-	var read, assigned, reduced, named bool
+	var read, assigned, reduced bool
 	for _, access := range analysis.AccessesTo(v, loop.Op) {
 		if access.Atomic {
 			return
 		}
-		read, named = read || access.Read, named || !access.Passed
+		read = read || access.Read
 		assigned = assigned || access.Write && !access.Passed
 		reduced = reduced || access.Op.Is("acc.reduction")
 	}
@@ -70,7 +70,7 @@ func privatizeScalar(c *pass.Context, loop acc.Loop, scope *mlir.Op, v fir.Varia
 	if shared && !analysis.IsDoIndex(v, loop.Op) && !(chosen && read && !analysis.ReadsIncoming(v, loop.Op)) {
 		return
 	}
-	live := analysis.LiveAfter(v, loop.Op, scope)
+	live := analysis.LiveAfter(v, loop.Op, scope) || scope.Has(acc.FromKernels) && outlivesKernel(v, loop)
 	switch {
 	case !read && (live || chosen && !scope.Has(acc.FromCUDA)) && !analysis.IsDoIndex(v, loop.Op):
 	case !analysis.ReadsIncoming(v, loop.Op):
@@ -79,11 +79,18 @@ func privatizeScalar(c *pass.Context, loop acc.Loop, scope *mlir.Op, v fir.Varia
 		}
 	case assigned && live && !analysis.ReadsIncoming(v, scope) && acc.LevelsInside(scope) != acc.Gang:
 		// Set ahead of the loop, changed by some iterations and read after it: a flag.
-	case !named && live && slices.ContainsFunc(v.Uses(), func(use mlir.Use) bool { return use.Op.Is("fir.load") && scope.Contains(use.Op) }):
-		// Only procedures update it, as with an atomic, for code after the loop.
 	case reduced:
 		c.Warnf(loop.Op, "'%s' is a reduction variable of an inner loop and has other uses in this one, whose iterations share it", v.Name())
 	default:
 		acc.AddImplicit(loop.Op, "acc.firstprivate", "firstprivate", v)
 	}
+}
+
+// outlivesKernel reports whether sequential code may read what a loop of `kernels` leaves in v. A later parallel
+// loop does not count: there v is a temporary too, even if it is not surely set first.
+func outlivesKernel(v fir.Variable, loop acc.Loop) bool {
+	function := loop.Enclosing("func.func")
+	return analysis.LiveAfter(v, loop.Op, function) && slices.ContainsFunc(analysis.AccessesTo(v, function), func(access analysis.Access) bool {
+		return access.Op.Is("fir.load") && access.Op.Enclosing("acc.parallel") == nil
+	})
 }

@@ -1,5 +1,5 @@
-! Loops that run no iteration, and totals and indices that their own region reads.
-program odd_bounds
+! Loops that run no iteration, and what is read after a loop: totals, indices and last values.
+program loop_edges
   implicit none
   integer :: i, j, n, none, first, last, r(256)
 
@@ -58,6 +58,16 @@ program odd_bounds
   n = j
   !$acc end kernels
   if (n /= 14) error stop 5
+
+  !$acc kernels loop independent
+  do j = 1, 16
+    !$acc loop independent
+    do i = 1, 16
+      n = i + 16*(j - 1)
+      r(n) = n
+    end do
+  end do
+  if (n /= 256) error stop 6
   print '(a)', 'PASS'
 end program
 

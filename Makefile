@@ -54,6 +54,7 @@ FUZZTIME ?= 10m
 soak: all ptxsim
 	go test ./test/randprog -v -timeout 0 -seed $(SEED) -programs $(PROGRAMS) -devices multicore,check -long
 	go test ./test/randprog -v -timeout 0 -seed $(SEED) -programs 300 -devices gpu -run Random
+	go test ./test -timeout 0 -run TestForms -all-forms
 	git grep -o '^func Fuzz\w*' -- '*_test.go' | sed 's|/[^/]*:func||' | while read -r package target; do \
 		go test ./$$package -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 100x || exit 1; \
 	done

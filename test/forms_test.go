@@ -12,7 +12,7 @@ import (
 	"accord/test/harness"
 )
 
-var allForms = flag.Bool("all-forms", false, "try every form of variable, and not only those that have failed before")
+var allForms = flag.Bool("all-forms", false, "try every form of variable, and not only a few")
 
 // form is one way to have an integer, or an integer array with the bounds -1:6. Semicolons part statements.
 type form struct {

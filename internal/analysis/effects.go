@@ -109,9 +109,6 @@ func Effects(op *mlir.Op) (accesses []Access, opaque bool) {
 	return accesses, opaque
 }
 
-
-
-
 // Attributes of a call that list some of its operands.
 const (
 	ReadOnlyArguments = "accord.read_only" // the callee does not write them

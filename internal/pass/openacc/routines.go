@@ -73,7 +73,6 @@ func IsDeviceProcedure(function *mlir.Op) bool {
 	return ok && routine.Bind == "" || isCUDADeviceProcedure(function)
 }
 
-
 func noteArguments(call, callee *mlir.Op) {
 	if callee.Body() == nil || len(callee.Body().Args) != len(call.Operands) {
 		return

@@ -13,9 +13,9 @@ import (
 // PrivateScalars does what nvfortran does for the scalars and pointers that an independent loop assigns and
 // no clause of the loop names, as real programs count on it:
 //   - One that only accumulates is a reduction.
-//   - One that an iteration also reads is private. It starts as the variable if an iteration may read it
-//     unset, and leaves its last value if every iteration sets it and later code reads it.
-//   - One that iterations only set, such as a flag, stays shared, as does one that a data clause names.
+//   - One that every iteration sets and later code reads is private, and leaves its last value.
+//   - One that an iteration also reads is private. It starts as the variable if an iteration may read it unset.
+//   - One that some iterations only set, such as a flag, stays shared, as does one that a data clause names.
 func PrivateScalars(c *pass.Context) {
 	symbols := c.Host.Symbols()
 	for _, loop := range slices.Backward(acc.Loops(c.Host.Op)) {
@@ -72,11 +72,11 @@ func privatizeScalar(c *pass.Context, loop acc.Loop, scope *mlir.Op, v fir.Varia
 	}
 	live := analysis.LiveAfter(v, loop.Op, scope) || scope.Has(acc.FromKernels) && outlivesKernel(v, loop)
 	switch {
+	case live && analysis.AlwaysSets(v, loop.Op):
+		acc.AddPrivate(loop.Op, v).SetAttr(acc.LastValue, mlir.Unit)
 	case !read && (live || chosen && !scope.Has(acc.FromCUDA)) && !analysis.IsDoIndex(v, loop.Op):
 	case !analysis.ReadsIncoming(v, loop.Op):
-		if clause := acc.AddPrivate(loop.Op, v); live && analysis.AlwaysSets(v, loop.Op) {
-			clause.SetAttr(acc.LastValue, mlir.Unit)
-		}
+		acc.AddPrivate(loop.Op, v)
 	case assigned && live && !analysis.ReadsIncoming(v, scope) && acc.LevelsInside(scope) != acc.Gang:
 		// Set ahead of the loop, changed by some iterations and read after it: a flag.
 	case reduced:

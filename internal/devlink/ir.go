@@ -30,13 +30,15 @@ var (
 	referencePattern = regexp.MustCompile(`@(?:[-\w$.]+|"[^"]*")|"[^"]*"`)
 	linkagePattern   = regexp.MustCompile(`^(?:(?:private|internal|external|linkonce|linkonce_odr|weak|weak_odr|common|` +
 		`extern_weak|dso_local|hidden|protected) )*`)
+	// LLVM prints a name with a dollar sign in quotes that it does not need.
+	dollarPattern = regexp.MustCompile(`@"([A-Za-z_$][\w.]*\$[\w.$]*)"`)
 	comdatPattern = regexp.MustCompile(`,? comdat(?:\([^)]*\))?(,| |$)`)
 )
 
 func parseModule(text string) *module {
 	m := &module{byName: map[string]*symbol{}}
 	var open *symbol
-	for line := range strings.SplitSeq(text, "\n") {
+	for line := range strings.SplitSeq(dollarPattern.ReplaceAllString(text, "@$1"), "\n") {
 		switch {
 		case open != nil && line == "}":
 			open = nil

@@ -88,11 +88,11 @@ func (o *outliner) outline() {
 func KernelName(c *pass.Context, function, at *mlir.Op) string {
 	scopes := strings.Map(func(r rune) rune {
 		if r >= 'A' && r <= 'Z' || r == '.' {
-			return '$' // no Fortran name holds one, so different scopes stay different
+			return ' '
 		}
 		return r
 	}, strings.TrimPrefix(function.Symbol(), "_Q"))
-	scopes = strings.ReplaceAll(strings.TrimLeft(scopes, "$"), "$", "__")
+	scopes = strings.ReplaceAll(strings.TrimLeft(scopes, " "), " ", "__")
 	return fmt.Sprintf("%s_%d_gpu%d", scopes, at.Pos().Line, c.Serial())
 }
 

@@ -1,5 +1,6 @@
 // The device library of the check device. It is linked into the kernels as bitcode, because the runtime
 // exports the CPU schedule's functions under the same names.
+#include "accord_check.h"
 #include "accord_combine.h"
 #include "accord_device_cuda.h"
 #include "accord_device_services.h"
@@ -29,6 +30,8 @@ static accord_fiber_meeting meet(int32_t team, uint64_t value) {
 void accord_dev_barrier(int32_t team) {
   if (team_size(team) > 1)
     meet(team, 0);
+  else
+    accord_check_barrier(NULL); // or the thread would seem to be here when it next waits
 }
 
 int64_t accord_dev_broadcast(int32_t team, int64_t value) {

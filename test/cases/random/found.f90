@@ -4,6 +4,7 @@ program found
   call index_after_inner_loop
   call store_seen_after_barrier
   call branches_round_kernels(1)
+  call workers_of_one_lane
   print '(a)', 'PASS'
 contains
   ! An index keeps its last value also where an outer loop has made it private.
@@ -61,5 +62,23 @@ contains
     !$acc wait
     !$acc end data
     if (any(a(:, 2) /= [6, 10, 6]) .or. a(1, 1) /= 5) error stop 3
+  end subroutine
+
+  ! Workers of one lane pass their own barriers, and not all the same ones, before the gang meets.
+  subroutine workers_of_one_lane
+    integer :: a(40, 3), t, total, i
+    a = spread([1, 2, 3], 1, 40)
+    total = 0
+    !$acc parallel loop gang worker vector_length(1) reduction(+:total)
+    do i = 1, 3
+      t = maxval(a(:, i))
+      a(1, i) = t
+      if (t == 2) cycle
+      do while (t > 1)
+        t = t/3
+      end do
+      total = total + a(2, i) + t
+    end do
+    if (total /= 6) error stop 20
   end subroutine
 end program

@@ -23,6 +23,7 @@ func Canonicalize(c *pass.Context) {
 	types := deviceTypesFor(c.Options)
 	noteRoutines(c, types)
 	for _, function := range fir.Functions(c.Host) {
+		completeEmptySections(function)
 		regions := function.Collect(constructs...)
 		for _, op := range function.Collect("acc.update") {
 			types.resolveConstruct(op)

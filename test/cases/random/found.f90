@@ -5,6 +5,7 @@ program found
   call store_seen_after_barrier
   call branches_round_kernels(1)
   call workers_of_one_lane
+  call empty_sections
   print '(a)', 'PASS'
 contains
   ! An index keeps its last value also where an outer loop has made it private.
@@ -80,5 +81,23 @@ contains
       total = total + a(2, i) + t
     end do
     if (total /= 6) error stop 20
+  end subroutine
+
+  ! A section that constants make empty moves nothing.
+  subroutine empty_sections
+    integer, parameter :: none = 0
+    integer :: a(5), b(5, 5, 5), w(3), i
+    a = 1
+    b = 1
+    !$acc data copyin(a) copyout(b(1:2, 3:none, :))
+    !$acc parallel loop private(w(1:none)) present(b(1:none, :, :))
+    do i = 1, none
+      w(i) = i
+      b(i, 1, 1) = w(i)
+    end do
+    a = 2
+    !$acc update self(a(1:none))
+    !$acc end data
+    if (any(a /= 2) .or. any(b /= 1)) error stop 21
   end subroutine
 end program

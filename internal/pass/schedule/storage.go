@@ -127,7 +127,7 @@ func (o *once) share(alloca *mlir.Op, team rt.Team) {
 		bytes = (bytes + alignment - 1) / alignment * alignment
 		o.sharedBytesLeft -= bytes * copies
 		t := fir.Array(fir.I8, max(bytes*copies, 1))
-		global := fir.NewGlobal(o.c.Device, o.c.Unique(fir.SharedMark), alloca.Loc, t)
+		global := fir.NewGlobal(o.c.Device, o.c.Unique("accord_shared"), alloca.Loc, t)
 		global.SetAttr(fir.SharedMark, mlir.Unit)
 		global.SetAttr("alignment", mlir.IntAttr(alignment, fir.I64))
 		address := b.Convert(b.AddressOf(global.Symbol(), t), fir.Ptr)

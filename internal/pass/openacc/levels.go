@@ -47,7 +47,11 @@ func assignInside(c *pass.Context, scope *mlir.Op, free acc.Levels) {
 			assignInside(c, op, 0)
 		case op.Is(acc.Computes...):
 			assignInside(c, op, acc.AllLevels)
-			checkTotals(c, op)
+			if hasOneGang(op) {
+				op.SetAttr(acc.OneGang, mlir.Unit)
+			} else {
+				checkTotals(c, op)
+			}
 		case op.Is("acc.loop"):
 			loop := acc.Loop{Op: op}
 			assign(c, loop, free)
@@ -129,14 +133,17 @@ func writesGangState(loop acc.Loop) bool {
 	})
 }
 
+func hasOneGang(construct *mlir.Op) bool {
+	gangs := acc.Operands(construct, acc.NumGangs)
+	if len(gangs) != 1 {
+		return false
+	}
+	n, _ := fir.Constant(gangs[0])
+	return n == 1
+}
+
 // checkTotals warns where a region reads a reduction across its gangs, which is complete only when it ends.
 func checkTotals(c *pass.Context, construct *mlir.Op) {
-	if gangs := acc.Operands(construct, acc.NumGangs); len(gangs) == 1 {
-		if n, _ := fir.Constant(gangs[0]); n == 1 {
-			construct.SetAttr(acc.OneGang, mlir.Unit)
-			return
-		}
-	}
 	for _, loop := range acc.Loops(construct) {
 		for _, clause := range acc.Clauses(loop.Op, acc.Reductions) {
 			v := clause.Variable()

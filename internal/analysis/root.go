@@ -120,12 +120,9 @@ func Holds(whole, v fir.Variable) bool {
 	return false
 }
 
-// IsMember reports whether op designates a component, or elements of one.
-func IsMember(op *mlir.Op) bool { return op.Is("hlfir.designate") && op.Has("component") }
-
 // UseMember makes the code inside scope, where flang addresses a member anew at each use, use one designator of it.
 func UseMember(member *mlir.Value, scope *mlir.Op) {
-	if !IsMember(member.Def) || len(member.Def.Segment(2)) > 0 {
+	if !fir.IsMember(member.Def) || len(member.Def.Segment(2)) > 0 {
 		return
 	}
 	for _, use := range scope.Collect("hlfir.designate") {

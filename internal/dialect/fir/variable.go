@@ -23,6 +23,9 @@ type Variable struct{ *mlir.Value }
 // IsDeclare reports whether op declares a variable, in either dialect.
 func IsDeclare(op *mlir.Op) bool { return op.Is("hlfir.declare", "fir.declare") }
 
+// IsMember reports whether op designates a component, or elements of one.
+func IsMember(op *mlir.Op) bool { return op.Is("hlfir.designate") && op.Has("component") }
+
 // VariableOf is the variable that v stands for.
 func VariableOf(v *mlir.Value) Variable {
 	if IsDeclare(v.Def) {
@@ -52,7 +55,7 @@ func (v Variable) Name() string {
 		return ""
 	case v.DefinedBy("fir.address_of"):
 		return SourceName(v.Def.Attr("symbol").Text())
-	case v.DefinedBy("hlfir.designate") && v.Def.Has("component"):
+	case IsMember(v.Def):
 		return VariableOf(v.Def.Operands[0]).Name() + "%" + v.Def.Attr("component").Text()
 	case v.DefinedBy("hlfir.designate", "fir.load"):
 		return VariableOf(v.Def.Operands[0]).Name()

@@ -92,7 +92,7 @@ func components(address *mlir.Value) (names []string) {
 	for v := address; v != nil; v = analysis.Base(v) {
 		if v.DefinedBy("hlfir.parent_comp", "fir.coordinate_of") {
 			names = nil
-		} else if v.DefinedBy("hlfir.designate") && v.Def.Has("component") {
+		} else if fir.IsMember(v.Def) {
 			names = slices.Insert(names, 0, v.Def.Attr("component").Text())
 		}
 	}

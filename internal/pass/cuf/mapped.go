@@ -60,7 +60,7 @@ func addressing(argument *mlir.Value) []*mlir.Value {
 	for v := argument; ; v = analysis.Base(v) {
 		steps = append(steps, v)
 		if fir.VariableOf(v) == root || v.DefinedBy("fir.coordinate_of") && fir.IsHolder(v.Type) ||
-			v.DefinedBy("hlfir.designate") && v.Def.Has("component") && fir.IsHolder(v.Type) {
+			fir.IsMember(v.Def) && fir.IsHolder(v.Type) {
 			return steps
 		}
 	}

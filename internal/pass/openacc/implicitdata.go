@@ -129,7 +129,7 @@ func (m mapper) decide(construct *mlir.Op, v fir.Variable) string {
 		return "present"
 	case isCombined(construct, v):
 		return "copy"
-	case v.IsScalar() && (construct.Is("acc.kernels") || construct.Has(acc.FromKernels) || analysis.IsMember(v.Def)):
+	case v.IsScalar() && (construct.Is("acc.kernels") || construct.Has(acc.FromKernels) || fir.IsMember(v.Def)):
 		return "copy"
 	case v.IsScalar():
 		return "firstprivate"

@@ -14,7 +14,7 @@ func typesMappedInParts(m *mlir.Module) map[mlir.Type]bool {
 	inParts := map[mlir.Type]bool{}
 	clauses := m.Op.Collect("acc.copyin", "acc.create")
 	for _, clause := range clauses {
-		for v := clause.Operands[0]; analysis.IsMember(v.Def) && !fir.IsHolder(v.Type); v = v.Def.Operands[0] {
+		for v := clause.Operands[0]; fir.IsMember(v.Def) && !fir.IsHolder(v.Type); v = v.Def.Operands[0] {
 			inParts[fir.Element(v.Def.Operands[0].Type)] = true
 		}
 	}
@@ -42,7 +42,7 @@ func (m mapper) useParts(construct *mlir.Op, v fir.Variable) {
 		return
 	}
 	for _, use := range uses {
-		if use.Block != nil && analysis.IsMember(use) {
+		if use.Block != nil && fir.IsMember(use) {
 			part := wholeMember(use, construct)
 			analysis.UseMember(part, construct)
 			m.useParts(construct, fir.Variable{Value: part})
@@ -52,7 +52,7 @@ func (m mapper) useParts(construct *mlir.Op, v fir.Variable) {
 
 // isPlainUse reports whether op names a member, or elements of one, that could as well be a variable of its own.
 func isPlainUse(op *mlir.Op) bool {
-	if !analysis.IsMember(op) || op.Has("complex_part") || fir.IsCharacter(fir.Element(op.Result().Type)) {
+	if !fir.IsMember(op) || op.Has("complex_part") || fir.IsCharacter(fir.Element(op.Result().Type)) {
 		return false
 	}
 	// A kernel has its own copy of a variable's descriptor, so it may only read it.

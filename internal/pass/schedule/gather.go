@@ -66,7 +66,7 @@ func wholeOf(address *mlir.Value) *mlir.Value {
 // memberOf names the component of its variable that an address lies in, or is "".
 func memberOf(address *mlir.Value, scope *mlir.Op) (name mlir.Attr) {
 	for v := address; v != nil && v.DefinedIn(scope); v = analysis.Base(v) {
-		if v.DefinedBy("hlfir.designate") && v.Def.Has("component") {
+		if fir.IsMember(v.Def) {
 			name = v.Def.Attr("component")
 		}
 	}

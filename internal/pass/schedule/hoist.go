@@ -51,7 +51,7 @@ func callsOut(loop acc.Loop) bool {
 func isPlainMember(address *mlir.Value, loop acc.Loop) bool {
 	v := address
 	for ; v.DefinedIn(loop.Op); v = v.Def.Operands[0] {
-		if !v.DefinedBy("hlfir.designate") || !v.Def.Has("component") || len(v.Def.Operands) > 1 {
+		if !fir.IsMember(v.Def) || len(v.Def.Operands) > 1 {
 			return false
 		}
 	}

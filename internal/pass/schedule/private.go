@@ -10,13 +10,6 @@ import (
 	"accord/internal/mlir"
 )
 
-// The largest private copy that goes on a stack. Larger ones, and those whose size only run time knows, go
-// on the heap, once for each execution of their loop.
-const (
-	cpuStackBytes  = 64 << 10
-	simtStackBytes = 16 << 10
-)
-
 // UnsetMark is on the declaration of a copy that the program asked for and must set before it reads it.
 const UnsetMark = "accord.unset"
 
@@ -28,7 +21,8 @@ type private struct {
 	// For an aggregate: the section that the clause names, and where its elements are.
 	first, last []*mlir.Value
 	from, to    elements
-	heap        *mlir.Value
+	heap        *mlir.Value // the data of an allocatable that the body may allocate anew
+	stack       *mlir.Value // where the stack stood before a copy whose size only run time knows
 }
 
 // elements addresses an array by subscripts that count from zero.
@@ -72,17 +66,17 @@ func (p *private) make(s *scheduler, b fir.Builder, op *mlir.Op) {
 		s.c.Errorf(op, "an optional or assumed-rank variable with a descriptor cannot be private: '%s'", v.Name())
 		return
 	case v.IsScalar():
-		storage = b.Alloca(fir.Inner(v.Type))
+		storage = p.alloca(b, fir.Inner(v.Type))
 		if p.scalar = storage; p.clause.Is("acc.reduction") {
 			b.Store(p.clause.Operator().Identity(b, fir.Inner(v.Type)), storage)
 		} else if p.clause.Is("acc.firstprivate") {
 			v.IfPresent(b, func(b fir.Builder) { b.Store(b.Load(v.Value), storage) })
 		}
 	case fir.IsPointer(v.Type) && analysis.AssociatedIn(v, op):
-		storage = b.Alloca(fir.Inner(v.Type))
+		storage = p.alloca(b, fir.Inner(v.Type))
 		b.Store(b.Load(v.Value), storage)
 	default:
-		storage = p.makeAggregate(s, b, op)
+		storage = p.makeAggregate(b, op)
 	}
 	if v.Is("optional") {
 		storage = b.Select(b.IsPresent(raw), b.Convert(storage, raw.Type), b.Absent(raw.Type))
@@ -94,7 +88,7 @@ func (p *private) make(s *scheduler, b fir.Builder, op *mlir.Op) {
 }
 
 // makeAggregate gives the copy the variable's bounds, and storage for the section alone.
-func (p *private) makeAggregate(s *scheduler, b fir.Builder, op *mlir.Op) *mlir.Value {
+func (p *private) makeAggregate(b fir.Builder, op *mlir.Op) *mlir.Value {
 	v, element := p.original, fir.Element(p.original.Type)
 	box := v.Descriptor(b)
 	size := b.Index(fir.Bytes(element))
@@ -122,22 +116,27 @@ func (p *private) makeAggregate(s *scheduler, b fir.Builder, op *mlir.Op) *mlir.
 	start := p.to.offset(b, p.first)
 	bytes := b.Select(exists, b.Binary("arith.maxsi", b.Add(b.Sub(p.to.offset(b, p.last), start), size), zero), zero)
 
-	limit := int64(cpuStackBytes)
-	if s.simt {
-		limit = simtStackBytes
-	}
-	// The threads of a team cannot share stack storage that only a descriptor leads to.
-	single = single && !(s.simt && fir.HasDescriptor(v.Raw().Type) && acc.LevelsInside(op)&^acc.Gang != 0)
 	var storage *mlir.Value
-	switch whole := fir.Bytes(fir.Data(v.Raw().Type)); {
-	case fir.IsRef(v.Raw().Type) && !fir.IsHolder(v.Type) && whole != fir.Unknown && whole <= limit:
-		storage = b.Alloca(fir.Data(v.Raw().Type))
+	switch raw := v.Raw().Type; {
+	case fir.IsRef(raw) && !fir.IsHolder(raw) && fir.Bytes(fir.Data(raw)) != fir.Unknown && len(p.clause.Bounds()) == 0:
+		storage = p.alloca(b, fir.Data(raw))
 		p.to.base = b.Convert(storage, fir.Ptr)
-	case single && fir.IsTrivial(element):
-		p.to.base = b.Offset(b.Alloca(fir.Array(element, 1)), b.Sub(zero, start))
-	default:
+	case mayBeReallocated(v, op) && len(p.clause.Bounds()) == 0:
 		p.heap = b.Allocate(fir.Array(fir.I8, fir.Unknown), bytes)
-		p.to.base = b.Offset(p.heap, b.Sub(zero, start))
+		p.to.base = b.Convert(p.heap, fir.Ptr)
+	case single && fir.IsTrivial(element):
+		p.to.base = b.Offset(p.pointedTo(b, fir.Array(element, 1)), b.Sub(zero, start))
+	case fir.IsRef(raw) && !fir.IsHolder(raw) && fir.Bytes(fir.Data(raw)) != fir.Unknown:
+		storage = p.alloca(b, fir.Data(raw))
+		p.to.base = b.Convert(storage, fir.Ptr)
+	default:
+		unit := element
+		if !fir.IsTrivial(unit) {
+			unit = "i128" // aligned for any type
+		}
+		units := b.Binary("arith.divui", b.Add(bytes, b.Index(fir.Bytes(unit)-1)), b.Index(fir.Bytes(unit)))
+		p.stack = b.Value("llvm.intr.stacksave", fir.Ptr, nil)
+		p.to.base = b.Offset(p.pointedTo(b, fir.Array(unit, fir.Unknown), units), b.Sub(zero, start))
 	}
 	p.initialize(b, size, start, bytes)
 	if storage != nil {
@@ -151,6 +150,37 @@ func (p *private) makeAggregate(s *scheduler, b fir.Builder, op *mlir.Op) *mlir.
 		for dim, stride := range p.to.strides {
 			b.StoreWord(stride, descriptor, fir.StrideWord(dim))
 		}
+	})
+}
+
+// alloca is storage for the copy. Where that lies is for the storage plan to say.
+func (p *private) alloca(b fir.Builder, t mlir.Type, extents ...*mlir.Value) *mlir.Value {
+	storage := b.Alloca(t, extents...)
+	storage.Def.SetAttr("bindc_name", mlir.StringAttr(p.original.Name()))
+	return storage
+}
+
+// pointedTo is storage that a descriptor may lead to, which makes it a target.
+func (p *private) pointedTo(b fir.Builder, t mlir.Type, extents ...*mlir.Value) *mlir.Value {
+	storage := p.alloca(b, t, extents...)
+	if fir.HasDescriptor(p.original.Raw().Type) {
+		if extents == nil {
+			extents = mlir.Values(b.Index(1))
+		}
+		operands, segments := mlir.Segments(mlir.Values(storage), mlir.Values(b.Shape(nil, extents)), nil, nil, nil)
+		return b.Value("fir.declare", storage.Type, operands, segments, mlir.Named("uniq_name", `".private"`),
+			mlir.Named("fortran_attrs", "#fir.var_attrs<target>"))
+	}
+	return storage
+}
+
+// mayBeReallocated reports whether code inside op does more with an allocatable's descriptor than read it.
+func mayBeReallocated(v fir.Variable, op *mlir.Op) bool {
+	return fir.IsHolder(v.Type) && !fir.IsPointer(v.Type) && slices.ContainsFunc(v.Values(), func(value *mlir.Value) bool {
+		return slices.ContainsFunc(value.Uses(), func(use mlir.Use) bool {
+			fills := use.Op.Is("hlfir.assign") && fir.IsTrivial(use.Op.Operands[0].Type) && !fir.IsPolymorphic(v.Type) && fir.Rank(v.Type) > 0
+			return op.Contains(use.Op) && !use.Op.Is("fir.load") && !acc.IsClause(use.Op) && !fills
+		})
 	})
 }
 
@@ -193,11 +223,10 @@ func (p *private) eachElement(b fir.Builder, visit func(b fir.Builder, original,
 
 // release frees the copy. For a whole allocatable that is what it holds now, as the body may allocate it anew.
 func (p *private) release(b fir.Builder) {
-	if p.heap == nil {
-		return
+	if p.stack != nil {
+		b.Op("llvm.intr.stackrestore", mlir.Values(p.stack), nil)
 	}
-	if !fir.IsHolder(p.copy.Type) || fir.IsPointer(p.copy.Type) || len(p.clause.Bounds()) > 0 {
-		b.Free(p.heap)
+	if p.heap == nil {
 		return
 	}
 	b.Free(b.Convert(b.BoxAddress(b.Load(p.copy.Value)), p.heap.Type))

@@ -44,8 +44,8 @@ func (l *linker) gpuCode(ctx context.Context) (string, error) {
 	}
 	m.callMathLibrary(l.FastMath)
 	m.add("@accord_dev_stop_record = global ptr null") // a library's own globals would be internalized
+	m.add("@accord_dev_arena = global [3 x i64] zeroinitializer, align 8")
 	m.widenSubscripts()
-	m.stackTemporaries()
 	forward := m.breakInitializerCycles()
 	flags := []string{"-triple", gpuTriple, "-target-cpu", fmt.Sprint("sm_", arch),
 		"-target-feature", fmt.Sprint("+ptx", ptxVersions[arch]), "-O3", "-funroll-loops", "-S", "-fno-verbose-asm", "-fno-dwarf-directory-asm"}

@@ -15,6 +15,7 @@ type module struct {
 	head, tail []string // the lines before the symbols (target, types), and after them (attributes, metadata)
 	symbols    []*symbol
 	byName     map[string]*symbol
+	nodes      map[string]string // the tail's metadata, once it is asked for
 }
 
 // symbol is a function or a global variable.
@@ -254,16 +255,21 @@ var (
 	escapePattern = regexp.MustCompile(`\\[0-9A-F]{2}`)
 )
 
-// metadata returns the fields of a node such as !12. It searches, so it is for messages only.
+// metadata returns the fields of a node such as !12.
 func (m *module) metadata(id string) map[string]string {
-	fields := map[string]string{}
-	if i := slices.IndexFunc(m.tail, func(line string) bool { return strings.HasPrefix(line, id+" = ") }); i >= 0 {
-		for _, field := range fieldPattern.FindAllStringSubmatch(m.tail[i], -1) {
-			fields[field[1]] = escapePattern.ReplaceAllStringFunc(strings.Trim(field[2], `"`), func(escape string) string {
-				c, _ := strconv.ParseUint(escape[1:], 16, 8)
-				return string([]byte{byte(c)})
-			})
+	if m.nodes == nil {
+		m.nodes = map[string]string{}
+		for _, line := range m.tail {
+			name, node, _ := strings.Cut(line, " = ")
+			m.nodes[name] = node
 		}
+	}
+	fields := map[string]string{}
+	for _, field := range fieldPattern.FindAllStringSubmatch(m.nodes[id], -1) {
+		fields[field[1]] = escapePattern.ReplaceAllStringFunc(strings.Trim(field[2], `"`), func(escape string) string {
+			c, _ := strconv.ParseUint(escape[1:], 16, 8)
+			return string([]byte{byte(c)})
+		})
 	}
 	return fields
 }

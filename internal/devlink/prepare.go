@@ -22,6 +22,8 @@ func (m *module) prepare(kept []string) {
 			s.setLinkage("")
 		}
 	}
+	m.planFrames(kept)
+	m.placeTemporaries()
 	m.describeTypes()
 	m.adaptComplexCalls()
 	m.stubHostBindings()
@@ -92,7 +94,7 @@ func (m *module) stubHostBindings() {
 var (
 	// The calls through which a thread meets others, or orders its memory accesses with theirs.
 	meetingPattern = regexp.MustCompile(
-		`^accord_dev_(?:barrier|broadcast|reduce|lock|unlock|fence|warp_sync|active_mask|ballot|vote|match|shuffle)`)
+		`^accord_dev_(?:barrier|broadcast|reduce|lock|unlock|fence|warp_sync|active_mask|ballot|vote|match|shuffle|take_team|give_team)`)
 	// What `noalias` on a parameter has become where flang inlined its function.
 	scopePattern    = regexp.MustCompile(`, !noalias !\d+`)
 	indirectPattern = regexp.MustCompile(`^  (?:%\S+ = )?call [^@]*?%[\w.]+\(`)

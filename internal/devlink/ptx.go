@@ -42,7 +42,7 @@ func resolveForward(ptx string) string {
 
 // imageFlags computes the accord_image_flags of the PTX.
 func imageFlags(ptx string) (flags int) {
-	const heap, stack = 1, 2
+	const heap, stack, arena = 1, 2, 4
 	callees := map[string][]string{}
 	caller, unbounded := "", strings.Contains(ptx, "alloca.")
 	if strings.Contains(ptx, ".func") {
@@ -52,6 +52,8 @@ func imageFlags(ptx string) (flags int) {
 				caller = match[1]
 			case callee == "malloc":
 				flags |= heap
+			case callee == "accord_dev_take":
+				flags |= arena
 			case callee[0] == '%':
 				unbounded = true
 			default:

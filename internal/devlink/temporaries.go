@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"accord/internal/dialect/rt"
 )
 
 const (
 	// largestTemporary is the most that a temporary of known size takes of the stack.
 	largestTemporary = 2048
-	// spareBytes is the room for one whose size only run time knows. If it is larger, it goes to the heap after all.
+	// spareBytes is the room for one whose size only run time knows. If it is larger, it goes to the arena.
 	spareBytes = 256
 )
 
@@ -22,12 +24,21 @@ var (
 	copyOutPattern = regexp.MustCompile(`^  call void @_FortranACopyOutAssign\((ptr \S+), ptr (%\w+), .*\)(.*)`)
 )
 
-// stackTemporaries keeps small array temporaries off the heap. flang allocates one even for `[x, y, z]`, and on a GPU
-// malloc costs as much as thousands of instructions, while a small array on the stack ends up in registers.
+// placeTemporaries keeps array temporaries off the heap. flang allocates one even for `[x, y, z]`, and on a GPU
+// malloc costs as much as thousands of instructions, while a small array on the stack ends up in registers. flang makes
+// these after the last pass of accord's, so the storage plan ends here.
 //
-// A temporary is an allocation whose function frees that very value; what ALLOCATE makes, or threads share, comes
-// back through memory. The contiguous copy of an argument is known by its descriptor.
-func (m *module) stackTemporaries() {
+// A temporary is an allocation whose function frees that very value; what ALLOCATE makes comes back through
+// memory. The contiguous copy of an argument is known by its descriptor.
+func (m *module) placeTemporaries() {
+	sites := 0
+	site := func(line string) string {
+		name := fmt.Sprint("accord_temporary_", sites)
+		m.addString(name, rt.SiteBytes(m.position(line), "", "", 0, 0))
+		m.byName[name].header += ", align 8"
+		sites++
+		return "ptr @" + name
+	}
 	for _, s := range m.symbols {
 		freed := map[string]bool{}
 		for _, line := range s.body {
@@ -49,14 +60,14 @@ func (m *module) stackTemporaries() {
 				bytes, err := strconv.Atoi(call[2])
 				if err != nil {
 					bytes = spareBytes
+				} else if bytes > largestTemporary {
+					bytes = 1
 				}
-				if bytes <= largestTemporary {
-					room, start := begin(call[1], bytes)
-					s.body[i] = fmt.Sprintf("%s  %s = call ptr @accord_dev_temporary(%s, i64 %s)%s", start, call[1], room, call[2], call[3])
-				}
+				room, start := begin(call[1], bytes)
+				s.body[i] = fmt.Sprintf("%s  %s = call ptr @accord_dev_temporary(%s, %s, i64 %s)%s", start, call[1], site(line), room, call[2], call[3])
 			} else if call := copyInPattern.FindStringSubmatch(line); call != nil {
 				room, start := begin(call[1], spareBytes)
-				s.body[i] = fmt.Sprintf("%s  call void @accord_dev_copy_in(%s, ptr %s, %s)%s", start, room, call[1], call[2], call[3])
+				s.body[i] = fmt.Sprintf("%s  call void @accord_dev_copy_in(%s, %s, ptr %s, %s)%s", start, site(line), room, call[1], call[2], call[3])
 			}
 		}
 		end := func(owner string) string { return "\n  call void @llvm.lifetime.end.p0(ptr " + rooms[owner] + ")" }
@@ -72,8 +83,8 @@ func (m *module) stackTemporaries() {
 			s.body = slices.Insert(s.body, first, allocas...)
 		}
 	}
-	for _, declaration := range []string{"ptr @accord_dev_temporary(ptr, i64, i64)", "void @accord_dev_release(ptr, ptr)",
-		"void @accord_dev_copy_in(ptr, i64, ptr, ptr)", "void @accord_dev_copy_out(ptr, ptr, ptr)",
+	for _, declaration := range []string{"ptr @accord_dev_temporary(ptr, ptr, i64, i64)", "void @accord_dev_release(ptr, ptr)",
+		"void @accord_dev_copy_in(ptr, ptr, i64, ptr, ptr)", "void @accord_dev_copy_out(ptr, ptr, ptr)",
 		"void @llvm.lifetime.start.p0(ptr)", "void @llvm.lifetime.end.p0(ptr)"} {
 		if m.byName[referencesIn(declaration)[0]] == nil {
 			m.add("declare " + declaration)

@@ -285,7 +285,7 @@ accord_status accord_check_elapsed(accord_device *device, accord_event start, ac
 // launch.c
 
 accord_status accord_check_launch(void (*kernel)(void *), const accord_grid *grid, accord_stream on,
-                                  const accord_site *directive);
+                                  const accord_site *directive, size_t arena_bytes);
 // Whether nothing orders an earlier access of this launch before the running thread.
 bool accord_check_is_concurrent(stamp earlier);
 words accord_check_who(stamp when);
@@ -296,6 +296,11 @@ void *accord_check_gang_copy(block *shared);
 bool accord_check_is_private(const void *address);
 // An atomic or volatile access, which may be polling for another thread or taking over from it.
 void accord_check_synchronize(const char *address, size_t bytes, bool always_yield);
+
+// storage.c
+
+// The size that a GPU's arena would have in the running launch.
+extern size_t accord_check_arena_limit;
 
 // kernel_access.c
 

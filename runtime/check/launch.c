@@ -206,13 +206,14 @@ static void run_together(void) {
 }
 
 accord_status accord_check_launch(void (*kernel)(void *), const accord_grid *grid, accord_stream on,
-                                  const accord_site *directive) {
+                                  const accord_site *directive, size_t arena_bytes) {
   const uint32_t *size = grid->threads;
   if (grid->cooperative && (uint64_t)grid->gangs[0] * grid->gangs[1] * grid->gangs[2] > MAX_COOPERATIVE_GANGS)
     return COOPERATIVE_LAUNCH_TOO_LARGE;
   accord_check_lock();
   launch.kernel = kernel, launch.grid = grid, launch.cuda = !directive;
   launch.failed = launch.released = 0;
+  accord_check_arena_limit = arena_bytes;
   accord_check_running.count = size[0] * size[1] * size[2];
   memcpy(accord_check_running.gangs, grid->gangs, sizeof grid->gangs);
   memcpy(accord_check_running.threads, size, sizeof grid->threads);

@@ -197,7 +197,9 @@ static accord_status launch(accord_device *device, const accord_grid *grid, acco
     return ACCORD_INVALID_CONFIGURATION;
   accord_kernel_info info;
   accord_status status = kernel_info(device, grid->kernel, &info);
-  return status ? status : accord_check_launch((void (*)(void *))info.handle, grid, on, directive);
+  bool asked;
+  size_t arena_bytes = accord_arena_bytes(&device->properties, grid->private_bytes, &asked);
+  return status ?: accord_check_launch((void (*)(void *))info.handle, grid, on, directive, arena_bytes);
 }
 
 const accord_plugin accord_check_plugin = {

@@ -23,6 +23,10 @@ void *accord_check_dynamic_shared(void);
 
 void *accord_check_heap_allocate(size_t bytes);
 void accord_check_heap_free(void *address);
+// Storage of the arena, or NULL. A thread's goes back through accord_check_heap_free.
+struct accord_site;
+void *accord_check_take(const struct accord_site *site, size_t bytes, bool shared);
+void accord_check_give_shared(void *address);
 void accord_check_print(const char *lines);
 _Noreturn void accord_check_stop(int status, const char *line);
 

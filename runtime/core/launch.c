@@ -39,8 +39,8 @@ static void choose_threads(const accord_launch *launch, int usual, int max_threa
   if (vector > 1) {
     vector = workers > 1 ? WARP : divide_up(MIN(vector, limit), WARP) * WARP;
     workers = MIN(workers, MIN(limit / vector, WARP));
-  } else if (workers > 1) {
-    workers = divide_up(MIN(workers, limit), WARP) * WARP;
+  } else if (workers > 1) { // what a worker's lanes share has room for 32 workers
+    workers = uses & ACCORD_USES_VECTOR ? WARP : divide_up(MIN(workers, limit), WARP) * WARP;
   }
   threads[0] = vector;
   threads[1] = workers;
@@ -63,6 +63,21 @@ static int64_t usual_simt_gangs(const accord_properties *p, const accord_launch 
   if (p->thread_iterations && each > 1 && !(uses & ACCORD_HEAVY))
     most = MAX(divide_up(launch->trips, each * p->thread_iterations), p->processors) | 1;
   return MIN(divide_up(launch->trips, each), most);
+}
+
+// Notes the private data of a gang, and returns how many gangs the arena holds without making one wait.
+static int64_t fitting_gangs(const accord_properties *p, const accord_launch *launch, accord_grid *grid) {
+  if (!(launch->kernel->flags & ACCORD_SIZED))
+    return MAX_GANGS;
+  size_t thread = MIN((size_t)launch->thread_bytes, p->memory),
+         team = MIN((size_t)launch->team_bytes, p->memory);
+  grid->private_bytes = (thread * grid->threads[0] + team) * grid->threads[1];
+  bool asked;
+  size_t fit = accord_arena_bytes(p, grid->private_bytes, &asked) / 2 / MAX(grid->private_bytes, 1);
+  // Gangs that wait for a processor hold nothing.
+  return fit * grid->threads[0] * grid->threads[1] < (size_t)p->processors * p->processor_threads
+             ? MAX(fit, 1)
+             : MAX_GANGS;
 }
 
 // Returns the number of gangs in all.
@@ -135,8 +150,9 @@ static size_t plan_simt(device *d, accord_launch *launch, accord_grid *grid) {
   accord_require(base_of(d), launch->kernel, status, "load the kernel");
   *grid = grid_of(launch);
   choose_threads(launch, usual_vector(&d->base.properties, launch), info.max_threads, grid->threads);
-  int64_t gangs =
-      choose_gangs(launch, usual_simt_gangs(&d->base.properties, launch, grid->threads), grid->gangs);
+  int64_t usual = usual_simt_gangs(&d->base.properties, launch, grid->threads);
+  int64_t fitting = fitting_gangs(&d->base.properties, launch, grid);
+  int64_t gangs = choose_gangs(launch, MIN(usual, fitting), grid->gangs);
   return launch->reductions ? ACCORD_SCRATCH_BYTES(gangs, launch->reductions) : 0;
 }
 

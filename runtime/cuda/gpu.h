@@ -3,6 +3,7 @@
 #ifndef ACCORD_GPU_H
 #define ACCORD_GPU_H
 
+#include "accord_arena.h"
 #include "core/internal.h"
 #include "driver.h"
 #include <fenv.h>
@@ -24,6 +25,14 @@ typedef struct gpu {
   accord_stop_record *stop;
   _Atomic bool prints; // some device code does
   pid_t process;
+  struct {
+    _Atomic bool wanted;
+    pthread_mutex_t lock; // guards the rest, and is held during a launch so that the arena stays
+    accord_arena current;
+    size_t planned;       // the size that was last aimed for
+    CUdeviceptr *records; // of the images that use it
+    size_t record_count, told;
+  } arena;
 } gpu;
 
 static inline gpu *gpu_of(accord_device *device) { return device->state; }
@@ -72,7 +81,13 @@ accord_status accord_gpu_copy(accord_device *device, const accord_copy *copy, ac
 accord_status accord_gpu_fill(accord_device *device, void *to, const void *value, size_t width, size_t count,
                               accord_stream stream);
 
+// arena.c
+accord_status accord_gpu_want_arena(accord_device *device, CUmodule module);
+// The caller holds the arena's lock.
+accord_status accord_gpu_fit_arena(accord_device *device, size_t gang_bytes);
+
 // kernels.c
+accord_status accord_gpu_raise_limit(accord_device *device, int limit, size_t wanted);
 accord_status accord_gpu_load(accord_device *device, const accord_image *image);
 accord_status accord_gpu_global(accord_device *device, const char *symbol, int nth, void **address,
                                 size_t *bytes);

@@ -15,7 +15,7 @@ typedef struct kernel {
 } kernel;
 
 // A limit only ever rises, so one that the program has set for itself is kept.
-static accord_status raise_limit(accord_device *device, CUlimit limit, size_t wanted) {
+accord_status accord_gpu_raise_limit(accord_device *device, int limit, size_t wanted) {
   size_t now;
   TRY(CU(device, cuCtxGetLimit, &now, limit));
   return wanted > now ? CU(device, cuCtxSetLimit, limit, wanted) : ACCORD_OK;
@@ -27,9 +27,9 @@ static accord_status size_limit(accord_device *device, CUlimit limit, const char
   char variable[64];
   snprintf(variable, sizeof variable, "ACCORD_%s", name);
   size_t asked = accord_number(variable, accord_setting(name), 0);
-  while (!asked && usual && raise_limit(device, limit, usual))
+  while (!asked && usual && accord_gpu_raise_limit(device, limit, usual))
     usual = usual / 2 & ~15ul;
-  accord_status status = asked ? raise_limit(device, limit, asked) : ACCORD_OK;
+  accord_status status = asked ? accord_gpu_raise_limit(device, limit, asked) : ACCORD_OK;
   return status ? accord_gpu_advise(status, "the device refuses %zu bytes for %s; set that variable lower",
                                     asked, variable)
                 : status;
@@ -102,6 +102,8 @@ accord_status accord_gpu_load(accord_device *device, const accord_image *image) 
   pthread_mutex_lock(&g->lock);
   APPEND(g->modules, g->module_count) = module;
   pthread_mutex_unlock(&g->lock);
+  if (image->flags & ACCORD_IMAGE_ARENA)
+    TRY(accord_gpu_want_arena(device, module));
   return connect_stop_record(device, module);
 }
 
@@ -197,9 +199,7 @@ static accord_status start(accord_device *device, kernel *k, const accord_grid *
   return status == ACCORD_INVALID_VALUE ? ACCORD_INVALID_CONFIGURATION : status;
 }
 
-accord_status accord_gpu_launch(accord_device *device, const accord_grid *grid, accord_stream stream) {
-  kernel *k;
-  TRY(find_kernel(device, grid->kernel, &k));
+static accord_status pass_words(accord_device *device, kernel *k, const accord_grid *grid, CUstream stream) {
   if (!(grid->kernel->flags & ACCORD_INDIRECT))
     return start(device, k, grid, grid->words, grid->word_count, stream);
   size_t bytes = grid->word_count * sizeof *grid->words;
@@ -207,5 +207,18 @@ accord_status accord_gpu_launch(accord_device *device, const accord_grid *grid, 
   accord_send(device, words, grid->words, bytes, stream);
   accord_status status = start(device, k, grid, &(int64_t){(intptr_t)words}, 1, stream);
   accord_give_back(device, words, stream);
+  return status;
+}
+
+accord_status accord_gpu_launch(accord_device *device, const accord_grid *grid, accord_stream stream) {
+  gpu *g = gpu_of(device);
+  kernel *k;
+  TRY(find_kernel(device, grid->kernel, &k));
+  if (!g->arena.wanted)
+    return pass_words(device, k, grid, stream);
+  pthread_mutex_lock(&g->arena.lock);
+  accord_status status =
+      accord_gpu_fit_arena(device, grid->private_bytes) ?: pass_words(device, k, grid, stream);
+  pthread_mutex_unlock(&g->arena.lock);
   return status;
 }

@@ -36,7 +36,8 @@ static accord_status open_device(accord_device *device) {
   TRY(WITHOUT_TRAPS(accord_driver.cuDevicePrimaryCtxRetain(&context, handle)));
   gpu *g = device->state = accord_new(sizeof *g);
   *g = (gpu){context, PTHREAD_MUTEX_INITIALIZER,
-             .pooling = accord_number("ACCORD_POOL", getenv("ACCORD_POOL"), 1), .process = getpid()};
+             .pooling = accord_number("ACCORD_POOL", getenv("ACCORD_POOL"), 1), .process = getpid(),
+             .arena.lock = PTHREAD_MUTEX_INITIALIZER};
   on_exit(accord_gpu_drain, device); // runs before the handlers of the driver, which came first
   return accord_gpu_select(device);
 }
@@ -92,6 +93,7 @@ const accord_plugin accord_cuda_plugin = {
     .global = accord_gpu_global,
     .explain = accord_gpu_explain,
     .attribute = attribute,
+    .raise_limit = accord_gpu_raise_limit,
     .allocate = accord_gpu_allocate,
     .release = accord_gpu_release,
     .free_memory = accord_gpu_free_memory,

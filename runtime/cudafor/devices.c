@@ -148,5 +148,17 @@ int accord_cudaFuncSetCacheConfig(void) { return ACCORD_OK; }
 int accord_cudaProfilerStart(void) { return ACCORD_OK; }
 int accord_cudaProfilerStop(void) { return ACCORD_OK; }
 
-// The runtime sizes the heap and the stacks by what the program's device code needs.
-int accord_cudaDeviceSetLimit(void) { return ACCORD_OK; }
+// The runtime has sized the limits by what the program's device code needs, so they only rise.
+int accord_cudaDeviceSetLimit(int64_t limit, int64_t bytes) {
+  enum { HEAP = 2 };
+  WITH_DEVICE(d);
+  if (bytes < 0)
+    return accord_cuf_note(ACCORD_INVALID_VALUE);
+  if (limit > HEAP)
+    return ACCORD_OK;
+  if (d->plugin->raise_limit)
+    TRY(d->plugin->raise_limit(d, limit, bytes));
+  if (limit == HEAP && (size_t)bytes > accord_heap_asked)
+    accord_heap_asked = bytes;
+  return ACCORD_OK;
+}

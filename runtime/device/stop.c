@@ -4,7 +4,7 @@
 // A line for standard error. What does not fit is cut off.
 typedef struct message {
   int length;
-  char text[300];
+  char text[360];
 } message;
 
 OUTLINED static void append(message *m, const char *text, size_t most) {
@@ -40,6 +40,23 @@ OUTLINED void accord_dev_fail(SOURCE, const char *text) {
   append(&m, "error: in device code: ", -1);
   append(&m, text, -1);
   accord_dev_stop(1, m.text);
+}
+
+static const char *next_string(const char *text) {
+  while (*text++) {
+  }
+  return text;
+}
+
+OUTLINED void accord_dev_fail_storage(const accord_site *site, uint64_t bytes) {
+  message m;
+  m.length = 0;
+  append(&m, *site->text ? "no room for '" : "no room for a temporary", -1);
+  append(&m, site->text, 63);
+  append(&m, *site->text ? "', which needs " : ", which needs ", -1);
+  append_number(&m, bytes);
+  append(&m, " bytes; set ACCORD_CUDA_ARENASIZE higher", -1);
+  accord_dev_fail(next_string(next_string(site->text)), site->line, m.text);
 }
 
 OUTLINED _Noreturn void RT(StopStatement)(int code, bool error, bool quiet) {

@@ -131,13 +131,14 @@ enum accord_kernel_flag {
   // The gang loop that `trips` counts is spread over these levels as well.
   ACCORD_TRIPS_OVER_WORKER = 8,
   ACCORD_TRIPS_OVER_VECTOR = 16,
-  ACCORD_HEAVY = 32,    // gangs or threads hold large private data: start few gangs
+  ACCORD_HEAVY = 32,    // each gang must set up or combine large arrays: start few gangs
   ACCORD_INDIRECT = 64, // too many words for GPU parameters: the only parameter is their device address
+  ACCORD_SIZED = 128,   // the launch has the sizes of its private data
 };
 
 // On a SIMT device a gang is a block of vector (x) by workers (y) threads. The runtime makes `vector` 1 or
 // a multiple of 32, and at most 32 when there are several workers; there are at most 32 workers when
-// `vector` exceeds 1, and a block is one thread or whole warps. Every launch size gives the same results.
+// the kernel uses lanes, and a block is one thread or whole warps. Every launch size gives the same results.
 typedef struct accord_launch {
   accord_site *kernel;
   void (*cpu)(void *words); // runs one gang on the host or multicore device
@@ -149,6 +150,8 @@ typedef struct accord_launch {
   int64_t trips;                     // a hint: iterations of the gang loop, or -1
   int64_t cost;                      // a hint: operations in one of those iterations, or 0
   int64_t reductions;                // slots of reduction scratch
+  // Only with ACCORD_SIZED. Hints: the private data of one thread, and of one gang or worker.
+  int64_t thread_bytes, team_bytes;
 } accord_launch;
 
 // Runs a kernel on the region's device and queue, between accord_region_enter and accord_region_exit.

@@ -46,6 +46,12 @@ extern void (*accord_before_kernel)(accord_device *device);
 // accord_run on a CUDA stream, without waiting for it. For `!$cuf kernel do`.
 void accord_run_on_stream(accord_device *device, accord_launch *launch, accord_stream stream);
 
+// The size of a device's arena, for gangs that are known to need so much. `asked` says that the user fixed
+// it.
+size_t accord_arena_bytes(const accord_properties *properties, size_t gang_bytes, bool *asked);
+// The heap that the program has asked for by a call, which the arena matches.
+extern _Atomic size_t accord_heap_asked;
+
 // The gang that a thread is running on the host or multicore device.
 typedef struct accord_gang {
   int32_t index[3];

@@ -1,6 +1,7 @@
 // What kernels call. Each device has its own implementation; the CPU's lives in the runtime library, and
-// outside a kernel it answers as the only gang. CPU code uses only the gang queries, the gang reductions
-// and the lock. Device code that users keep depends on these: add to this file, never change it.
+// outside a kernel it answers as the only gang. CPU code uses only the gang queries, the gang reductions,
+// a thread's storage and the lock. Device code that users keep depends on these: add to this file, never
+// change it.
 #ifndef ACCORD_DEVICE_H
 #define ACCORD_DEVICE_H
 
@@ -22,6 +23,15 @@ enum accord_team {
 void accord_dev_barrier(int32_t team);
 // A barrier that also returns the value of the team's first thread.
 int64_t accord_dev_broadcast(int32_t team, int64_t value);
+
+// The arena, for data that is too large for a stack or for shared memory. Storage is aligned to 16 bytes, and
+// may be given back in any order. When there is none the program ends, with the site's place and variable.
+struct accord_site;
+void *accord_dev_take(const struct accord_site *site, uint64_t bytes);
+void accord_dev_give(void *address);
+// The same for one piece that a team shares. Each is also a barrier.
+void *accord_dev_take_team(int32_t team, const struct accord_site *site, uint64_t bytes);
+void accord_dev_give_team(int32_t team, void *address);
 
 // One lock for the whole device, which also orders memory.
 void accord_dev_lock(void);

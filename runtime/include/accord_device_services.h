@@ -13,6 +13,10 @@ void accord_dev_heap_free(void *address);
 // Writes whole lines, up to the zero byte, to standard output. No other thread's text comes in between.
 void accord_dev_write(const char *lines);
 
+// The portable part's own: ends the program because the arena has no room for a site's variable.
+struct accord_site;
+_Noreturn void accord_dev_fail_storage(const struct accord_site *site, uint64_t bytes);
+
 // Ends the program with an exit status. `line`, unless it is empty, goes to standard error with a newline.
 _Noreturn void accord_dev_stop(int32_t status, const char *line);
 

@@ -11,6 +11,7 @@ enum { ACCORD_IMAGE_VERSION = 1 };
 enum accord_image_flag {
   ACCORD_IMAGE_HEAP = 1,  // device code calls malloc: the GPU needs a large heap
   ACCORD_IMAGE_STACK = 2, // device code recurses or has frames of run-time size: the GPU needs deep stacks
+  ACCORD_IMAGE_ARENA = 4, // device code may take storage from the arena (accord_arena.h)
 };
 
 // A kernel or a global of the check device's code.

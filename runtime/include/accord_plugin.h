@@ -61,9 +61,10 @@ typedef struct accord_grid {
   int64_t *words;           // as in accord_launch; may be changed as soon as the launch returns
   int64_t word_count;
   uint32_t gangs[3], threads[3];
-  size_t shared_bytes; // dynamic shared memory
-  bool small;          // too little work to be worth waking other CPU threads
-  bool cooperative;    // the gangs synchronize with each other, so all must run at once
+  size_t shared_bytes;  // dynamic shared memory
+  bool small;           // too little work to be worth waking other CPU threads
+  bool cooperative;     // the gangs synchronize with each other, so all must run at once
+  size_t private_bytes; // what one gang is known to need of the arena, or 0
 } accord_grid;
 
 typedef struct accord_kernel_info {
@@ -112,6 +113,9 @@ typedef struct accord_plugin {
   const char *(*explain)(accord_device *device, accord_status status);
   // A CUdevice_attribute, for what the properties lack. Optional.
   accord_status (*attribute)(int number, int attribute, int *value);
+
+  // Raises a CUlimit to at least so many bytes. Optional.
+  accord_status (*raise_limit)(accord_device *device, int limit, size_t bytes);
 
   // Memory is aligned to 256 bytes. `release` is given the kind and the address that `allocate` had.
   accord_status (*allocate)(accord_device *device, accord_memory kind, size_t bytes, void **address);

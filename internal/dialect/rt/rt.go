@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"accord/internal/analysis"
+	"accord/internal/diag"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -72,6 +73,7 @@ const (
 	TripsOverVector
 	Heavy
 	Indirect
+	Sized
 )
 
 // The queues with a meaning of their own.
@@ -107,12 +109,16 @@ const (
 
 // Site makes an accord_site for op's place, in the module that b builds in, and returns its address.
 func Site(c *pass.Context, b fir.Builder, op *mlir.Op, name string, kind, flags uint32) *mlir.Value {
-	pos := op.Pos()
+	return bytes(c, b, "accord_site", SiteBytes(op.Pos(), name, pass.Procedure(op), kind, flags))
+}
+
+// SiteBytes lays out an accord_site.
+func SiteBytes(pos diag.Pos, name, procedure string, kind, flags uint32) string {
 	var record []byte
 	for _, field := range []uint32{uint32(pos.Line), uint32(pos.Column), kind, flags, 0, 0, 0, 0} {
 		record = binary.LittleEndian.AppendUint32(record, field)
 	}
-	return bytes(c, b, "accord_site", fmt.Sprintf("%s%s\x00%s\x00%s\x00", record, name, pass.Procedure(op), pos.File))
+	return fmt.Sprintf("%s%s\x00%s\x00%s\x00", record, name, procedure, pos.File)
 }
 
 // String makes a C string in the module that b builds in, and returns its address.

@@ -206,6 +206,8 @@ func lowerModuleCall(call *mlir.Op) {
 	case parts != nil:
 		if parts[2] != "" {
 			mask, args = b.Convert(args[0], fir.I32), args[1:]
+		} else {
+			mask = library(b, "active_mask", fir.I32)
 		}
 		bits, lane, width := bitsOf(b, args[0]), b.Convert(args[1], fir.I32), b.Int(32, fir.I32)
 		if parts[1] == "index" {

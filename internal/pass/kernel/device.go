@@ -144,12 +144,14 @@ func (e *extractor) twin(original *mlir.Op) *mlir.Op {
 		}
 		standIn := fir.NewGlobal(e.c.Device, original.Symbol(), original.Loc, t)
 		standIn.SetAttr("linkName", `"weak"`)
+		align(standIn)
 		e.c.Globals = append(e.c.Globals, fir.LinkName(original.Symbol()))
 		return standIn
 	}
 	if !original.Is("fir.global") || !fir.IsDefined(original) {
 		return twin
 	}
+	align(twin)
 	name := fir.LinkName(original.Symbol())
 	isData := original.Has("acc.declare") && !analysis.IsImmutable(original)
 	isType := analysis.IsTypeDescriptor(name) && !strings.HasPrefix(name, "_QM__fortran_")
@@ -177,4 +179,12 @@ func (e *extractor) twin(original *mlir.Op) *mlir.Op {
 	site := rt.Site(e.c, b, original, fir.SourceName(original.Symbol()), uint32(kind), 0)
 	b.Call("accord_register_global", nil, site, address, b.Int(fir.Bytes(t), fir.I64), rt.String(e.c, b, name))
 	return twin
+}
+
+// align gives a global the alignment that flang's back end assumes of an array, and that the GPU's wide loads need.
+func align(global *mlir.Op) {
+	const widest = 16
+	if given, _ := global.Attr("alignment").Int(); given < widest {
+		global.SetAttr("alignment", mlir.IntAttr(widest, fir.I64))
+	}
 }

@@ -15,7 +15,7 @@ import (
 const (
 	// outerGangs is the size of a second or third gang dimension that no num_gangs gives.
 	outerGangs = 8
-	// heavyBytes is the size of a private copy from which fewer gangs are better.
+	// heavyBytes is the size of a private copy from which it may bear on the number of gangs.
 	heavyBytes = 1024
 )
 
@@ -23,6 +23,7 @@ const (
 type launch struct {
 	gangs                  [3]*mlir.Value
 	workers, vector, trips *mlir.Value
+	threadBytes, teamBytes *mlir.Value
 	cost, reductions       int64
 	flags                  uint32
 	run                    string
@@ -31,7 +32,8 @@ type launch struct {
 // plan computes a construct's launch at b, and takes the size clauses off it and its loops.
 func plan(c *pass.Context, b fir.Builder, construct *mlir.Op, symbols map[string]*mlir.Op) launch {
 	zero := b.Int(0, fir.I64)
-	l := launch{gangs: [3]*mlir.Value{zero, zero, zero}, workers: zero, vector: zero, trips: b.Int(-1, fir.I64), run: "accord_run"}
+	l := launch{gangs: [3]*mlir.Value{zero, zero, zero}, workers: zero, vector: zero, trips: b.Int(-1, fir.I64),
+		threadBytes: zero, teamBytes: zero, run: "accord_run"}
 	if construct.Has(acc.FromCUDA) {
 		l.run = "accord_cuf_run"
 	}
@@ -55,7 +57,7 @@ func plan(c *pass.Context, b fir.Builder, construct *mlir.Op, symbols map[string
 			gangLoops = append(gangLoops, acc.Loop{})
 		}
 		for _, clause := range acc.PrivateClauses(op) {
-			l.noteClause(clause)
+			l.noteClause(host, op, clause)
 		}
 	}
 	l.takeSizes(c, host, construct, 0)
@@ -71,14 +73,38 @@ func plan(c *pass.Context, b fir.Builder, construct *mlir.Op, symbols map[string
 	return l
 }
 
-func (l *launch) noteClause(clause acc.Clause) {
+func (l *launch) noteClause(host hostEvaluator, op *mlir.Op, clause acc.Clause) {
 	v := clause.Variable()
 	if clause.Is("acc.reduction") {
 		l.reductions = min(l.reductions+1, rt.MaxReductionSlots)
 	}
-	if bytes := fir.Bytes(fir.Data(v.Type)); !v.IsScalar() && !fir.IsPointer(v.Type) && (clause.Is("acc.reduction") || bytes == fir.Unknown || bytes > heavyBytes) {
+	if v.IsScalar() || fir.IsPointer(v.Type) {
+		return
+	}
+	bytes := fir.Bytes(fir.Data(v.Type))
+	large := bytes == fir.Unknown || bytes > heavyBytes
+	if clause.Is("acc.reduction") || large && clause.Is("acc.firstprivate") {
 		l.flags |= rt.Heavy
 	}
+	if !large || len(clause.Bounds()) > 0 || v.DefinedIn(host.construct) || v.Is("optional") || fir.IsAssumedRank(v.Type) ||
+		fir.Bytes(fir.Element(v.Type)) == fir.Unknown {
+		return
+	}
+	sum := &l.threadBytes
+	if acc.LevelsInside(op)&^acc.Gang != 0 {
+		sum = &l.teamBytes
+	}
+	*sum, l.flags = host.Add(*sum, host.sizeOf(v)), l.flags|rt.Sized
+}
+
+// sizeOf is the bytes of a whole variable, or 0 if it is not allocated.
+func (h hostEvaluator) sizeOf(v fir.Variable) *mlir.Value {
+	box, bytes := v.Descriptor(h.Builder), h.Index(fir.Bytes(fir.Element(v.Type)))
+	for dim := range fir.Rank(v.Type) {
+		_, extent, _ := h.Dim(box, dim)
+		bytes = h.Mul(bytes, extent)
+	}
+	return h.Convert(h.Select(h.IsNotNull(h.BoxAddress(box)), bytes, h.Index(0)), fir.I64)
 }
 
 func (l *launch) takeSizes(c *pass.Context, host hostEvaluator, op *mlir.Op, firstDim int) {
@@ -230,6 +256,10 @@ func (l launch) emit(c *pass.Context, b fir.Builder, region, body *mlir.Op, argu
 	}
 	number := func(n int64) *mlir.Value { return b.Int(n, fir.I64) }
 	site := rt.Site(c, b, region, body.Attr(Mark).Text(), uint32(data.ConstructOf(region)), l.flags)
-	b.Call(l.run, nil, record, rt.Record(b, site, CPUEntry(c, b, body), words, number(int64(count)),
-		l.gangs[0], l.gangs[1], l.gangs[2], l.workers, l.vector, l.trips, number(l.cost), number(l.reductions)))
+	fields := mlir.Values(site, CPUEntry(c, b, body), words, number(int64(count)),
+		l.gangs[0], l.gangs[1], l.gangs[2], l.workers, l.vector, l.trips, number(l.cost), number(l.reductions))
+	if l.flags&rt.Sized != 0 {
+		fields = append(fields, l.threadBytes, l.teamBytes)
+	}
+	b.Call(l.run, nil, record, rt.Record(b, fields...))
 }

@@ -10,6 +10,7 @@ import (
 	"accord/internal/pass/kernel"
 	"accord/internal/pass/openacc"
 	"accord/internal/pass/schedule"
+	"accord/internal/pass/storage"
 )
 
 type step struct {
@@ -68,11 +69,13 @@ var table = []step{
 	// The two schedules.
 	{"schedule-cpu", schedule.CPU},
 	{"schedule-simt", schedule.SIMT},
+	{"storage-teams", storage.Teams},
 	{"acc-atomics", schedule.Atomics},
 	{"cuf-stubs", cuf.Stubs},
 	{"cuf-specialize", cuf.Specialize},
 	{"cuf-managed", cuf.Managed},
 	{"cuf-deep-copies", cuf.DeepCopies},
+	{"storage-threads", storage.Threads},
 	{"drop-lower-bounds", dropLowerBounds},
 	{"finish", finish},
 	{"kernel-entries", kernel.Entries},
@@ -107,5 +110,9 @@ var order = []struct{ first, then, because string }{
 	{"extract-device", "acc-end-locals", "device code maps nothing"},
 	{"extract-device", "schedule-cpu", "the SIMT schedule starts from the same kernel"},
 	{"schedule-simt", "acc-atomics", "array reductions make atomics, and a thread's own storage needs none"},
+	{"schedule-simt", "storage-teams", "the schedule says what a team shares"},
+	{"storage-teams", "acc-atomics", "what is still an alloca is a thread's own"},
+	{"acc-atomics", "storage-threads", "a GPU has no atomics for a room on the stack"},
+	{"cuf-specialize", "storage-threads", "a call for storage does not make a block's threads wait for each other"},
 	{"finish", "kernel-entries", "the device module is finished once, for both its targets"},
 }

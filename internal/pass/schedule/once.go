@@ -17,28 +17,30 @@ import (
 // stays the same in all. Anything else runs in the first thread, which then broadcasts what it produced.
 // Barriers stand where a write to common memory meets another access.
 type once struct {
-	c               *pass.Context
-	function        *mlir.Op
-	levels          acc.Levels
-	storage         map[*mlir.Value]storage
-	readOnly        map[*mlir.Value]bool
-	sharedBytesLeft int64
-	sharesStorage   bool
+	c             *pass.Context
+	function      *mlir.Op
+	levels        acc.Levels
+	held          map[*mlir.Value]holding
+	readOnly      map[*mlir.Value]bool
+	sharesStorage bool
 }
 
 // pending says what threads may have done to common memory since the last barrier.
 type pending struct{ read, written bool }
 
 func runOnce(c *pass.Context, function *mlir.Op, team rt.Team, levels acc.Levels) {
-	o := once{c: c, function: function, levels: levels, storage: map[*mlir.Value]storage{}, sharedBytesLeft: routineSharedBytes}
+	o := once{c: c, function: function, levels: levels, held: map[*mlir.Value]holding{}}
 	if function.Has(kernel.Mark) {
-		o.sharedBytesLeft, o.readOnly = kernelSharedBytes, map[*mlir.Value]bool{}
+		o.readOnly = map[*mlir.Value]bool{}
 		for _, parameter := range function.Body().Args {
 			o.readOnly[parameter] = analysis.IsReadOnly(parameter)
 		}
 	}
-	o.placeVariables(team)
-	o.region(function.Regions[0], team, pending{})
+	o.holdVariables(team)
+	// A routine's next call reuses its storage.
+	if p := o.region(function.Regions[0], team, pending{}); p != (pending{}) && o.sharesStorage && !function.Has(kernel.Mark) {
+		barrier(fir.Before(function.Body().Last), team)
+	}
 }
 
 // summary is what an operation, with all that it holds, does.
@@ -62,7 +64,7 @@ func (o *once) summarize(op *mlir.Op) summary {
 				s.acts = true
 			}
 			origin := analysis.Origin(access.Address)
-			switch kind := o.storage[origin]; {
+			switch kind := o.held[origin]; {
 			case origin.DefinedIn(op) && origin.DefinedBy("fir.alloca") || origin.DefinedBy("hlfir.associate"):
 			case o.isSteady(access.Address):
 			case kind == common || analysis.PlaceOf(access.Address, nil).Indirect:
@@ -161,6 +163,11 @@ func (o *once) container(op *mlir.Op, team rt.Team, p pending) pending {
 // isFollower reports whether op ends the life of a temporary, and so belongs wherever that was made.
 func isFollower(op *mlir.Op) bool { return op.Is("hlfir.destroy", "hlfir.end_associate") }
 
+// managesStack reports whether op starts or ends the life of storage, which all threads of the team must see.
+func managesStack(op *mlir.Op) bool {
+	return op.Is("fir.alloca", "llvm.intr.stacksave", "llvm.intr.stackrestore")
+}
+
 // guardActions puts each run of operations that act, with those that only serve them, under a test for the
 // team's first thread. It returns the tests.
 func (o *once) guardActions(block *mlir.Block, team rt.Team) map[*mlir.Op]bool {
@@ -193,7 +200,7 @@ func (o *once) guardActions(block *mlir.Block, team rt.Team) map[*mlir.Op]bool {
 		}
 		s := o.summarize(op)
 		o.sharesStorage = o.sharesStorage || op.Is("fir.allocmem")
-		if op.Next != nil && !s.parallel && (acting[op] || len(s.sets) == 0 && !op.Is("fir.alloca") && onlyServes(op, inRun)) {
+		if op.Next != nil && !s.parallel && (acting[op] || len(s.sets) == 0 && !managesStack(op) && onlyServes(op, inRun)) {
 			run, inRun[op] = append(run, op), true
 		} else {
 			finish()

@@ -90,6 +90,24 @@ int64_t accord_dev_clock(void) { return accord_now(); }
 int64_t accord_dev_nanoseconds(void) { return accord_now(); }
 void *accord_dev_heap_allocate(uint64_t bytes) { return accord_check_heap_allocate(bytes); }
 void accord_dev_heap_free(void *address) { accord_check_heap_free(address); }
+
+static void *take(const accord_site *site, uint64_t bytes, bool shared) {
+  void *address = accord_check_take(site, bytes, shared);
+  if (!address)
+    accord_dev_fail_storage(site, bytes);
+  return address;
+}
+void *accord_dev_take(const accord_site *site, uint64_t bytes) { return take(site, bytes, false); }
+void accord_dev_give(void *address) { accord_check_heap_free(address); }
+void *accord_dev_take_team(int32_t team, const accord_site *site, uint64_t bytes) {
+  return (void *)accord_dev_broadcast(team, team_rank(team) ? 0 : (int64_t)take(site, bytes, true));
+}
+void accord_dev_give_team(int32_t team, void *address) {
+  accord_dev_barrier(team);
+  if (!team_rank(team))
+    accord_check_give_shared(address);
+}
+
 void accord_dev_write(const char *lines) { accord_check_print(lines); }
 void accord_dev_stop(int32_t status, const char *line) { accord_check_stop(status, line); }
 

@@ -31,4 +31,8 @@ static inline bool is_whole_gang(int32_t team) {
   return team == ACCORD_TEAM_GANG || __nvvm_read_ptx_sreg_ntid_x() > WARP;
 }
 
+// Whether some gang waits for the whole grid.
+bool accord_dev_at_grid_barrier(void);
+bool accord_dev_in_arena(const void *address);
+
 #endif

@@ -9,9 +9,11 @@ int vprintf(const char *format, __builtin_va_list arguments);
 
 void *accord_dev_heap_allocate(uint64_t bytes) { return malloc(bytes); }
 
-// A temporary that the link moved to the stack may still come here, by way of a descriptor.
+// A temporary that the link moved off the heap may still come here, by way of a descriptor.
 void accord_dev_heap_free(void *address) {
-  if (!__nvvm_isspacep_local(address))
+  if (accord_dev_in_arena(address))
+    accord_dev_give(address);
+  else if (!__nvvm_isspacep_local(address))
     free(address);
 }
 

@@ -43,6 +43,8 @@ INLINE int32_t accord_dev_barrier_count(int32_t predicate) { return __nvvm_bar0_
 
 static int32_t grid_arrivals, grid_generation;
 
+bool accord_dev_at_grid_barrier(void) { return *(volatile int32_t *)&grid_arrivals; }
+
 void accord_dev_barrier_grid(void) {
   __syncthreads();
   if (thread_number() == 0 && accord_dev_thread(2) == 0) {

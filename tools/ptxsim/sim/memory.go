@@ -3,6 +3,8 @@
 package sim
 
 import (
+	"errors"
+	"os"
 	"slices"
 	"sort"
 	"syscall"
@@ -72,6 +74,31 @@ func poison(data []byte) {
 	}
 }
 
+// lazyBytes is the size from which a region's pages cost nothing until they are used.
+const lazyBytes = 64 << 20
+
+// poisonLazily maps private copies of one poisoned file all over a mapping, and reports whether it could.
+func poisonLazily(data []byte) bool {
+	file, err := os.CreateTemp("", "ptxsim")
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	pattern := make([]byte, 1<<20*(1+len(data)>>32))
+	poison(pattern)
+	_, err = file.Write(pattern)
+	if errors.Join(err, os.Remove(file.Name())) != nil {
+		return false
+	}
+	for at := 0; at < len(data); at += len(pattern) {
+		if _, _, errno := syscall.Syscall6(syscall.SYS_MMAP, uintptr(addressOf(data[at:])), uintptr(min(len(pattern), len(data)-at)),
+			syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_FIXED|syscall.MAP_NORESERVE, file.Fd(), 0); errno != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // LLVM makes an atomic on a byte or two one on the word around them, so variables are whole, aligned words.
 const wordBytes = 4
 
@@ -100,7 +127,9 @@ func (m *Memory) Allocate(d *Device, kind Kind, size, align int) *Region {
 	} else {
 		r.Data = newBytes(size)
 	}
-	poison(r.Data)
+	if r.OnHost() || size < lazyBytes || !poisonLazily(r.Data) {
+		poison(r.Data)
+	}
 	if r.OnHost() {
 		r.Base = addressOf(r.Data)
 		m.host = slices.Insert(m.host, after(m.host, r.Base), r)

@@ -1,15 +1,18 @@
-// Temporaries that take the room that their caller has on its stack, if they fit (see stackTemporaries in
-// internal/devlink). All is inlined, so that known sizes leave no test and no descriptor behind.
-#include "../fortran.h"
-#include "nvptx.h"
+// Temporaries that take the room that their caller has on its stack, if they fit, and else the arena (see
+// placeTemporaries in internal/devlink). All is inlined, so that known sizes leave no test and no descriptor
+// behind.
+#include "accord_device.h"
+#include "fortran.h"
 
-INLINE void *accord_dev_temporary(void *room, uint64_t capacity, uint64_t bytes) {
-  return bytes <= capacity ? room : accord_dev_malloc(bytes);
+#define INLINE __attribute__((always_inline))
+
+INLINE void *accord_dev_temporary(const accord_site *site, void *room, uint64_t capacity, uint64_t bytes) {
+  return bytes <= capacity ? room : accord_dev_take(site, bytes);
 }
 
 INLINE void accord_dev_release(void *room, void *temporary) {
   if (temporary != room)
-    accord_dev_free(temporary);
+    accord_dev_give(temporary);
 }
 
 // The usual argument is a row of numbers, which are aligned to their size.
@@ -25,11 +28,11 @@ static inline INLINE void copy(const descriptor *to, const descriptor *from) {
                   load_integer(from->base + i * from->dim[0].stride, from->element_bytes));
 }
 
-INLINE void accord_dev_copy_in(void *room, uint64_t capacity, descriptor *temporary,
+INLINE void accord_dev_copy_in(const accord_site *site, void *room, uint64_t capacity, descriptor *temporary,
                                const descriptor *variable) {
   __builtin_memcpy(temporary, variable, size_of(variable));
   temporary->attribute = ALLOCATABLE;
-  temporary->base = accord_dev_temporary(room, capacity, accord_dev_pack_strides(temporary));
+  temporary->base = accord_dev_temporary(site, room, capacity, accord_dev_pack_strides(temporary));
   copy(temporary, variable);
 }
 

@@ -1,0 +1,79 @@
+package storage
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"accord/internal/dialect/fir"
+	"accord/internal/mlir"
+	"accord/internal/pass"
+	"accord/internal/pass/openacc"
+)
+
+const (
+	// What one function may take of the stack for variables of constant size. A GPU sets that much aside for
+	// every thread that it can hold.
+	simtStackBytes = 32 << 10
+	cpuStackBytes  = 256 << 10
+	// smallBytes is the size that stays on the stack in any case, and that of a small room.
+	smallBytes = 256
+	// A GPU interleaves its threads' stacks, so that a warp's accesses coalesce as they never do in the arena.
+	// A room of this size holds a column of 256 levels.
+	roomBytes  = 2 << 10
+	largeRooms = 8 // in one function
+)
+
+// Threads places what each thread has for itself, in all code that may run in a kernel.
+func Threads(c *pass.Context) {
+	for _, m := range c.Modules() {
+		symbols, budget, moved := m.Symbols(), int64(cpuStackBytes), false
+		if m == c.Device {
+			budget = simtStackBytes
+		}
+		for _, function := range fir.Functions(m) {
+			if m == c.Device || openacc.IsDeviceProcedure(function) || function.Has("accord.procedure") {
+				p := planner{c, function}
+				moved = p.placeOwn(budget) || moved
+				p.dropSaves()
+			}
+		}
+		if moved && symbols["accord_dev_take"] == nil {
+			// As with malloc, nothing else leads to the storage. LLVM needs to know that to vectorize.
+			take := fir.NewFunction(m, "accord_dev_take", nil, []mlir.Type{fir.Ptr, fir.I64}, []mlir.Type{fir.Ptr})
+			take.SetAttr("res_attrs", "[{llvm.noalias}]")
+			fir.Undefine(take)
+		}
+	}
+}
+
+// placeOwn reports whether anything left the stack. A recursive function keeps only what is small.
+func (p *planner) placeOwn(budget int64) (moved bool) {
+	rooms := largeRooms
+	if strings.Contains(string(p.function.Attr("fir.proc_attrs")), "recursive") && !strings.Contains(string(p.function.Attr("fir.proc_attrs")), "non_recursive") {
+		budget, rooms = budget/32, 0
+	}
+	allocas := p.function.Collect("fir.alloca")
+	slices.SortStableFunc(allocas, func(x, y *mlir.Op) int { return cmp.Compare(Bytes(x), Bytes(y)) })
+	for _, alloca := range allocas {
+		switch bytes := Bytes(alloca); {
+		case factor(alloca) == fir.Unknown || fir.Frame(alloca.Block) != p.function:
+		case bytes == fir.Unknown:
+			room := int64(smallBytes)
+			if rooms--; rooms >= 0 {
+				room = roomBytes
+			}
+			p.move(alloca, func(b fir.Builder, bytes *mlir.Value) *mlir.Value {
+				return b.Compare(fir.ULT, bytes, b.Int(room+1, fir.I64))
+			}, func(b fir.Builder) *mlir.Value { return b.Temporary(fir.Array("i128", room/16)) })
+			moved = true
+		case bytes <= smallBytes:
+		case bytes <= budget:
+			budget -= bytes
+		default:
+			p.move(alloca, nil, nil)
+			moved = true
+		}
+	}
+	return moved
+}

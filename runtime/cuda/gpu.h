@@ -23,7 +23,8 @@ typedef struct gpu {
   size_t spare_bytes;
   bool pooling;
   accord_stop_record *stop;
-  _Atomic bool prints; // some device code does
+  _Atomic bool prints;            // some device code does
+  _Atomic size_t recursion_bytes; // of each stack, if some device code recurses
   pid_t process;
   struct {
     _Atomic bool wanted;

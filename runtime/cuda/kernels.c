@@ -44,8 +44,9 @@ static accord_status size_limits(accord_device *device, int64_t flags) {
                  gpu_of(device)->prints ? USUAL_OUTPUT : 0));
   TRY(size_limit(device, LIMIT_MALLOC_HEAP_SIZE, "CUDA_HEAPSIZE",
                  flags & ACCORD_IMAGE_HEAP ? MIN(share, 2ul << 30) : 0));
-  return size_limit(device, LIMIT_STACK_SIZE, "CUDA_STACKSIZE",
-                    flags & ACCORD_IMAGE_STACK ? MIN(share / threads, 32 << 10) & ~15ul : 0);
+  if (flags & ACCORD_IMAGE_STACK)
+    gpu_of(device)->recursion_bytes = MIN(share / threads, 32 << 10) & ~15ul;
+  return size_limit(device, LIMIT_STACK_SIZE, "CUDA_STACKSIZE", gpu_of(device)->recursion_bytes);
 }
 
 static accord_status advise_on_load(accord_device *device, accord_status status, const char *ptx,
@@ -139,6 +140,9 @@ static accord_status describe_kernel(accord_device *device, const char *symbol, 
                                a[FUNC_ATTRIBUTE_SHARED_SIZE_BYTES],
                                a[FUNC_ATTRIBUTE_CONST_SIZE_BYTES],
                                a[FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES]};
+  // A large frame must not use up what recursion was given. If the device refuses, the kernel may still fit.
+  if (g->recursion_bytes && info->local_bytes > g->recursion_bytes / 4)
+    accord_gpu_raise_limit(device, LIMIT_STACK_SIZE, (g->recursion_bytes + info->local_bytes) & ~15ul);
   return ACCORD_OK;
 }
 

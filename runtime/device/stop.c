@@ -28,16 +28,20 @@ static void append_number(message *m, int64_t number) {
   append(m, start, digits + sizeof digits - start);
 }
 
+static void begin_error(message *m, SOURCE) {
+  m->length = 0;
+  if (file) {
+    append(m, file, 150);
+    append(m, ":", -1);
+    append_number(m, line);
+    append(m, ": ", -1);
+  }
+  append(m, "error: in device code: ", -1);
+}
+
 OUTLINED void accord_dev_fail(SOURCE, const char *text) {
   message m;
-  m.length = 0;
-  if (file) {
-    append(&m, file, 150);
-    append(&m, ":", -1);
-    append_number(&m, line);
-    append(&m, ": ", -1);
-  }
-  append(&m, "error: in device code: ", -1);
+  begin_error(&m, file, line);
   append(&m, text, -1);
   accord_dev_stop(1, m.text);
 }
@@ -50,13 +54,13 @@ static const char *next_string(const char *text) {
 
 OUTLINED void accord_dev_fail_storage(const accord_site *site, uint64_t bytes) {
   message m;
-  m.length = 0;
+  begin_error(&m, next_string(next_string(site->text)), site->line);
   append(&m, *site->text ? "no room for '" : "no room for a temporary", -1);
   append(&m, site->text, 63);
   append(&m, *site->text ? "', which needs " : ", which needs ", -1);
   append_number(&m, bytes);
   append(&m, " bytes; set ACCORD_CUDA_ARENASIZE higher", -1);
-  accord_dev_fail(next_string(next_string(site->text)), site->line, m.text);
+  accord_dev_stop(1, m.text);
 }
 
 OUTLINED _Noreturn void RT(StopStatement)(int code, bool error, bool quiet) {

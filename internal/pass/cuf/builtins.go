@@ -194,6 +194,16 @@ func mendAtomic(op *mlir.Op) {
 
 var shuffleName = regexp.MustCompile(`^shfl_(index|up|down|xor)(_sync)?(_warp)?_`)
 
+// reachedByAll reports whether every thread of a kernel surely comes to op. Naming all lanes then makes a warp
+// that has drifted apart meet again, which asking for the active ones would not.
+func reachedByAll(op *mlir.Op) bool {
+	varies := func(bound *mlir.Value) bool { _, known := fir.Constant(bound); return !known }
+	for op.Parent().Is("fir.do_loop") && !slices.ContainsFunc(op.Parent().Operands[:3], varies) {
+		op = op.Parent()
+	}
+	return op.Parent().Is("func.func") && isKernel(op.Parent()) && op.Block == op.Parent().Body()
+}
+
 // lowerModuleCall handles the procedures of modules/cudafor/device.cuf.
 func lowerModuleCall(call *mlir.Op) {
 	name, ok := strings.CutPrefix(fir.Callee(call), "_QPaccord_cuda_")
@@ -206,7 +216,7 @@ func lowerModuleCall(call *mlir.Op) {
 	case parts != nil:
 		if parts[2] != "" {
 			mask, args = b.Convert(args[0], fir.I32), args[1:]
-		} else {
+		} else if !reachedByAll(call) {
 			mask = library(b, "active_mask", fir.I32)
 		}
 		bits, lane, width := bitsOf(b, args[0]), b.Convert(args[1], fir.I32), b.Int(32, fir.I32)

@@ -115,7 +115,20 @@ func (p *planner) move(alloca *mlir.Op, fits func(b fir.Builder, bytes *mlir.Val
 		address = b.If(fits(b, bytes), func(b fir.Builder) []*mlir.Value { return mlir.Values(b.Convert(near(b), fir.Ptr)) },
 			func(b fir.Builder) []*mlir.Value { return mlir.Values(take(b, bytes)) })[0]
 	}
-	alloca.Replace(b.Convert(address, alloca.Result().Type))
+	alloca.Replace(b.Convert(asAllocation(b, address, alloca), alloca.Result().Type))
+}
+
+// asAllocation passes an address through a local allocatable, by which flang knows that the storage is no other
+// variable's. Else it would make temporaries for array assignments. LLVM removes the descriptor again.
+func asAllocation(b fir.Builder, address *mlir.Value, alloca *mlir.Op) *mlir.Value {
+	const heap = "!fir.heap<i8>"
+	holder := b.Temporary(fir.Box(heap))
+	if alloca.Has("uniq_name") {
+		holder.Def.SetAttr("uniq_name", alloca.Attr("uniq_name"))
+	}
+	operands, segments := mlir.Segments(mlir.Values(b.Convert(address, heap)), nil, nil, nil, nil)
+	b.Store(b.Value("fir.embox", fir.Box(heap), operands, segments), holder)
+	return b.Value("fir.box_addr", heap, mlir.Values(b.Load(holder)))
 }
 
 // ends lists the operations before which an alloca's life may end: the function's returns, and the stackrestores

@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
@@ -34,7 +33,7 @@ func Threads(c *pass.Context) {
 		for _, function := range fir.Functions(m) {
 			if m == c.Device || openacc.IsDeviceProcedure(function) || function.Has("accord.procedure") {
 				p := planner{c, function}
-				moved = p.placeOwn(budget) || moved
+				moved = p.placeOwn(budget, symbols) || moved
 				p.dropSaves()
 			}
 		}
@@ -47,17 +46,41 @@ func Threads(c *pass.Context) {
 	}
 }
 
-// placeOwn reports whether anything left the stack. A recursive function keeps only what is small.
-func (p *planner) placeOwn(budget int64) (moved bool) {
-	rooms := largeRooms
-	if strings.Contains(string(p.function.Attr("fir.proc_attrs")), "recursive") && !strings.Contains(string(p.function.Attr("fir.proc_attrs")), "non_recursive") {
-		budget, rooms = budget/32, 0
+// isRecursive reports whether a function may call itself through those of its file.
+func isRecursive(function *mlir.Op, symbols map[string]*mlir.Op) bool {
+	seen := map[*mlir.Op]bool{}
+	for work := []*mlir.Op{function}; len(work) > 0; work = work[1:] {
+		for op := range work[0].All() {
+			callee := symbols[fir.Callee(op)]
+			if callee == function || op.Is("fir.dispatch") && work[0] == function && isBound(function) {
+				return true
+			}
+			if callee != nil && !seen[callee] {
+				seen[callee], work = true, append(work, callee)
+			}
+		}
 	}
-	allocas := p.function.Collect("fir.alloca")
+	return false
+}
+
+// isBound reports whether a function has a polymorphic argument, as one that a type binds does.
+func isBound(function *mlir.Op) bool {
+	return slices.ContainsFunc(mlir.Types(function.Body().Args), fir.IsPolymorphic)
+}
+
+// placeOwn reports whether anything left the stack. A recursive function keeps only what is small.
+func (p *planner) placeOwn(budget int64, symbols map[string]*mlir.Op) (moved bool) {
+	allocas := slices.DeleteFunc(p.function.Collect("fir.alloca"), func(alloca *mlir.Op) bool {
+		bytes := Bytes(alloca)
+		return bytes != fir.Unknown && bytes <= smallBytes || factor(alloca) == fir.Unknown || fir.Frame(alloca.Block) != p.function
+	})
+	rooms := largeRooms
+	if len(allocas) > 0 && isRecursive(p.function, symbols) {
+		budget, rooms = 0, 0
+	}
 	slices.SortStableFunc(allocas, func(x, y *mlir.Op) int { return cmp.Compare(Bytes(x), Bytes(y)) })
 	for _, alloca := range allocas {
 		switch bytes := Bytes(alloca); {
-		case factor(alloca) == fir.Unknown || fir.Frame(alloca.Block) != p.function:
 		case bytes == fir.Unknown:
 			room := int64(smallBytes)
 			if rooms--; rooms >= 0 {
@@ -67,7 +90,6 @@ func (p *planner) placeOwn(budget int64) (moved bool) {
 				return b.Compare(fir.ULT, bytes, b.Int(room+1, fir.I64))
 			}, func(b fir.Builder) *mlir.Value { return b.Temporary(fir.Array("i128", room/16)) })
 			moved = true
-		case bytes <= smallBytes:
 		case bytes <= budget:
 			budget -= bytes
 		default:

@@ -1,6 +1,9 @@
 package source
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // declaration is a type declaration statement, taken apart.
 type declaration struct {
@@ -262,4 +265,36 @@ func (u *unit) specificationEnd(sc *scope) *stmt {
 		}
 	}
 	return last
+}
+
+// declarationOfCopy declares a private copy of the variable, which is known here as original.
+func (s *symbol) declarationOfCopy(original tokens, name string) tokens {
+	var shape tokens
+	if s.shape != nil {
+		shape = code("(", s.shape, ")")
+	}
+	switch {
+	case s.is("pointer"):
+		return code(s.typeSpec, ", pointer ::", name, shape)
+	case s.typeSpec.is(0, "character") && slices.Contains(words(s.typeSpec), ":"):
+		return code(s.typeSpec, ", allocatable ::", name, shape)
+	case s.typeSpec.is(0, "character"):
+		return code("character(len(", original, "), kind(", original, ")) ::", name, boundsOf(original, s))
+	case s.typeSpec.is(0, "type", "class"):
+		return code("type(", s.typeSpec.inside(1), ") ::", name, boundsOf(original, s))
+	}
+	return code(s.typeSpec, "::", name, boundsOf(original, s))
+}
+
+// boundsOf returns the bounds for a copy of the variable, which the designator names.
+func boundsOf(designator tokens, v *symbol) tokens {
+	var bounds []tokens
+	for i := range v.shape.split(",") {
+		dimension := strconv.Itoa(i + 1)
+		bounds = append(bounds, code("lbound(", designator, ",", dimension, "):ubound(", designator, ",", dimension, ")"))
+	}
+	if bounds == nil {
+		return nil
+	}
+	return code("(", list(bounds), ")")
 }

@@ -43,3 +43,18 @@ func deviceAssociate(u *unit) {
 		s.end.replace(1, 2, "block")
 	}
 }
+
+// variesIn reports whether the construct may change a subscript of the designator, or declares its base.
+func (u *unit) variesIn(designator tokens, construct *stmt) bool {
+	for _, s := range u.body(construct) {
+		if s.scope != construct.scope && s.scope.symbols[designator.at(0)] != nil {
+			return true
+		}
+		for _, used := range designator.from(1).designators() {
+			if s.assigns(used.at(0)) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -46,8 +46,7 @@ var rules = []rule{
 	{"tight_nest", tightNest},
 	{"nested_level", nestedLevel},
 	{"jump_out", jumpOut},
-	{"component_reduction", componentReduction},
-	{"private_local", privateLocal},
+	{"pointer_index", pointerIndex},
 	{"shadowed_name", shadowedName},
 	{"complex_part", complexPart},
 	{"cuf_branch", cufBranch},
@@ -69,6 +68,9 @@ var rules = []rule{
 	{"host_data_name", hostDataName},
 	{"device_reduction", deviceReduction},
 	{"device_read", deviceRead},
+
+	// Last, as no other rule may touch what it leaves.
+	{"hidden_clause", hiddenClause},
 }
 
 func (u *unit) apply(rules []rule) {

@@ -146,8 +146,11 @@ static void copy_privately(operation *op, accord_clause *c, const shape *s) {
   if (is_empty(s))
     return;
   size_t bytes = s->hull.end - s->hull.start;
-  char *twin = held_by(c)->start = accord_borrow(base_of(op->device), c->site, bytes);
+  char *object = accord_send_object(op, c->site, c->variable, s);
+  char *twin = held_by(c)->start = object ? object : accord_borrow(base_of(op->device), c->site, bytes);
   c->device = (char *)((uintptr_t)twin + (c->device - s->hull.start));
+  if (object)
+    return;
   accord_copy copy = {twin, s->hull.start, bytes, 1, 0, 0, ACCORD_TO_DEVICE};
   if (accord_is_device_memory(s->hull.start))
     copy.direction = ACCORD_BY_ADDRESS;
@@ -180,7 +183,7 @@ static bool hold_as_before(operation *op, accord_clause *c) {
 static void map_clauses(operation *op, accord_region *region, bool structured) {
   device *d = op->device;
   size_t missing = 0;
-  bool holders = false;
+  bool holders = false, privates = false;
   shape s;
   entry *e;
   EACH_CLAUSE(c, region) {
@@ -193,11 +196,11 @@ static void map_clauses(operation *op, accord_region *region, bool structured) {
       c->device = host_base(c);
       continue;
     }
-    accord_shape(&s, c->variable, c->section);
     if (kind == ACCORD_FIRSTPRIVATE) {
-      copy_privately(op, c, &s);
+      privates = true;
       continue;
     }
+    accord_shape(&s, c->variable, c->section);
     if (find(d, c, &s, &e) == ABSENT) {
       held_by(c)->missing = true;
       missing++;
@@ -222,6 +225,14 @@ static void map_clauses(operation *op, accord_region *region, bool structured) {
     EACH_CLAUSE(c, region) {
       if (held_by(c)->entry)
         held_by(c)->entry->fresh = false;
+    }
+  }
+  if (privates) { // last, as their pointers may lead to what the other clauses map
+    EACH_CLAUSE(c, region) {
+      if (c->site->kind == ACCORD_FIRSTPRIVATE) {
+        accord_shape(&s, c->variable, c->section);
+        copy_privately(op, c, &s);
+      }
     }
   }
   if (!holders && !missing) // a new mapping may be a holder's

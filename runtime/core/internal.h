@@ -212,6 +212,11 @@ bool accord_is_device_memory(const void *address);
 void accord_transfer(operation *op, const accord_site *site, entry *e, const shape *s,
                      accord_direction direction);
 
+// objects.c: borrows device memory for a derived type's value, and sends it there with its members. Returns
+// the twin of the hull's start, or NULL if the bytes alone will do.
+char *accord_send_object(operation *op, const accord_site *site, const accord_descriptor *variable,
+                         const shape *s);
+
 // attach.c
 // Most holders are local variables, and are not present. A site remembers that in one word, which mixes the
 // holder's address with the state of the table.

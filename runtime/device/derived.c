@@ -34,9 +34,6 @@ OUTLINED static descriptor *describe(descriptor *d, const component *c, const ch
   return d;
 }
 
-#define EACH_COMPONENT(c, type)                                                                              \
-  for (const component *c = (type)->components.base, *end = c + COUNT_OF((type)->components); c != end; c++)
-
 OUTLINED void accord_dev_initialize(const descriptor *d) {
   const derived_type *type = type_of(d);
   if (!type || type->no_initialization)
@@ -143,6 +140,28 @@ OUTLINED void accord_dev_unshare(const descriptor *d) {
   }
 }
 
+// Allocates the allocatable components of an initialized object where those of `mold` are allocated.
+OUTLINED static void allocate_like(const descriptor *d, const char *mold) {
+  const derived_type *type = type_of(d);
+  if (!type || type->no_destruction)
+    return;
+  for (int64_t at = 0; at < count_of(d) * type->bytes; at += type->bytes) {
+    EACH_COMPONENT(c, type) {
+      any_descriptor room;
+      descriptor *part = (descriptor *)(d->base + at + c->offset);
+      const descriptor *like = (const descriptor *)(mold + at + c->offset);
+      if (is_allocatable(c) && like->base) {
+        accord_dev_move(part, like, size_of(like));
+        part->base = accord_dev_malloc(count_of(part) * part->element_bytes);
+        accord_dev_initialize(part);
+        allocate_like(part, like->base);
+      } else if (c->genre == GENRE_DATA && c->category == DERIVED) {
+        allocate_like(describe(&room.d, c, d->base + at), (const char *)like);
+      }
+    }
+  }
+}
+
 // Assigns the elements of a component, through their type's own assignment if it has one.
 static void assign_part(const descriptor *to, const char *from) {
   const derived_type *type = type_of(to);
@@ -188,6 +207,10 @@ OUTLINED void accord_dev_assign_components(char *to, const char *from, const der
 }
 
 void RT(Initialize)(const descriptor *d, SOURCE) { accord_dev_initialize(d); }
+// Both are contiguous.
+void RT(InitializeClone)(const descriptor *d, const descriptor *mold, SOURCE) {
+  allocate_like(d, mold->base);
+}
 void RT(Destroy)(const descriptor *d) { accord_dev_destroy(d, true); }
 void RT(DestroyWithoutFinalization)(const descriptor *d) { accord_dev_destroy(d, false); }
 // flang follows this with DestroyWithoutFinalization, which then finds nothing left.

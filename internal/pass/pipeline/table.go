@@ -9,6 +9,7 @@ import (
 	"accord/internal/pass/instrument"
 	"accord/internal/pass/kernel"
 	"accord/internal/pass/openacc"
+	"accord/internal/pass/private"
 	"accord/internal/pass/schedule"
 	"accord/internal/pass/storage"
 )
@@ -36,7 +37,9 @@ var table = []step{
 	// One form.
 	{"acc-recipes", openacc.Recipes},
 	{"acc-canonicalize", openacc.Canonicalize},
+	{"acc-hidden-clauses", private.RestoreHidden},
 	{"acc-recover-loops", openacc.RecoverLoops},
+	{"acc-private-sections", private.Sections},
 	{"acc-import-declares", openacc.ImportDeclares},
 	{"cuf-kernel-loops", cuf.KernelLoops},
 	{"acc-follow-allocation", openacc.FollowAllocation},
@@ -55,6 +58,7 @@ var table = []step{
 	{"acc-assign-levels", openacc.AssignLevels},
 	{"check-dropped-scalars", instrument.DroppedScalars},
 	{"acc-implicit-data", openacc.ImplicitData},
+	{"acc-private-objects", private.SupplyObjects},
 	{"acc-implicit-declare", openacc.ImplicitDeclare},
 
 	// Host and device part.
@@ -103,6 +107,10 @@ var order = []struct{ first, then, because string }{
 	{"acc-private-scalars", "acc-collapse", "loops merge only if their private copies can"},
 	{"acc-private-scalars", "acc-implicit-data", "a private scalar needs no data clause, and a reduction needs copy"},
 	{"acc-assign-levels", "acc-implicit-data", "a reduction within each gang leaves its variable private"},
+	{"acc-canonicalize", "acc-hidden-clauses", "a marker must name the variable, not a clause's result"},
+	{"acc-hidden-clauses", "acc-private-sections", "a hidden clause may name a section too"},
+	{"acc-implicit-data", "acc-private-objects", "an original that is mapped anyway is not sent again"},
+	{"acc-private-objects", "acc-implicit-declare", "it names the types that the copies need"},
 	{"acc-implicit-data", "acc-implicit-declare", "a constant is declared for device code, not present for data clauses"},
 	{"copy-routines", "acc-outline", "a routine's constructs dissolve on the device and launch on the host"},
 	{"acc-specialize-for-device", "acc-outline", "a construct inside another is no kernel"},

@@ -60,22 +60,33 @@ func lowerAtomic(op *mlir.Op, simt bool) {
 		if read != steps[0] {
 			old = updated
 		}
-		b.Store(b.Convert(old, fir.Inner(read.Operands[1].Type)), read.Operands[1])
+		b.Store(convert(b, old, fir.Inner(read.Operands[1].Type)), read.Operands[1])
 	}
 	op.Erase()
+}
+
+// convert is the conversion of an assignment, which unlike fir.convert goes between complex and other numbers.
+func convert(b fir.Builder, v *mlir.Value, t mlir.Type) *mlir.Value {
+	switch {
+	case fir.IsComplex(v.Type) && !fir.IsComplex(t):
+		v = b.Value("fir.extract_value", fir.Inner(v.Type), mlir.Values(v), mlir.Named("coor", "[0 : index]"))
+	case fir.IsComplex(t) && !fir.IsComplex(v.Type):
+		return b.Value("complex.create", t, mlir.Values(b.Convert(v, fir.Inner(t)), b.Zero(fir.Inner(t))))
+	}
+	return b.Convert(v, t)
 }
 
 // apply computes the value that an update or a write leaves, given the old one.
 func apply(b fir.Builder, change *mlir.Op, old *mlir.Value) *mlir.Value {
 	if change.Is("acc.atomic.write") {
-		return b.Convert(change.Operands[1], old.Type)
+		return convert(b, change.Operands[1], old.Type)
 	}
 	body := change.Body()
 	values := mlir.ValueMap{body.Args[0]: old}
 	for op := body.First; op != body.Last; op = op.Next {
 		b.Insert(op.Clone(values))
 	}
-	return b.Convert(values.Get(body.Last.Operands[0]), old.Type)
+	return convert(b, values.Get(body.Last.Operands[0]), old.Type)
 }
 
 func plainly(b fir.Builder, address *mlir.Value, change *mlir.Op) (old, updated *mlir.Value) {
@@ -116,7 +127,7 @@ func modify(b fir.Builder, address *mlir.Value, change *mlir.Op) (old, updated *
 			mlir.Named("bin_op", mlir.IntAttr(code, fir.I64)), mlir.Named("ordering", monotonic))
 	}
 	if change.Is("acc.atomic.write") {
-		old = fromBits(b, instruction(0, toBits(b, b.Convert(change.Operands[1], t))), t)
+		old = fromBits(b, instruction(0, toBits(b, convert(b, change.Operands[1], t))), t)
 	} else if name, operand := matchUpdate(change); instructions[name] != 0 {
 		old = instruction(instructions[name], analysis.Recompute(b.Builder, operand, change, mlir.ValueMap{}))
 	} else {

@@ -25,9 +25,30 @@ func isCollectable(v fir.Variable) bool {
 	return name != ""
 }
 
+// isReducible reports whether the clause's operator applies to its variable, or to each member of it.
+func isReducible(clause acc.Clause) bool {
+	var suits func(t mlir.Type) bool
+	suits = func(t mlir.Type) bool {
+		if fir.IsRecord(t) {
+			return !slices.ContainsFunc(fir.Members(t), func(member fir.Member) bool { return fir.IsBox(member.Type) || !suits(fir.Element(member.Type)) })
+		}
+		switch clause.Operator() {
+		case acc.Add, acc.Mul:
+			return fir.IsInteger(t) || fir.IsReal(t) || fir.IsComplex(t)
+		case acc.Max, acc.Min:
+			return fir.IsInteger(t) || fir.IsReal(t)
+		case acc.IAnd, acc.IOr, acc.IEor:
+			return fir.IsInteger(t)
+		}
+		return fir.IsLogical(t)
+	}
+	t := clause.Variable().Type
+	return !fir.IsPolymorphic(t) && suits(fir.Element(t))
+}
+
 // reduce ends a loop's reduction at b. group is the loop's threads or workers, whose copies meet first, or nil.
 func (s *scheduler) reduce(b fir.Builder, own private, group *mlir.Op, team rt.Team, inGangLoop bool) {
-	if group == nil || !isCollectable(own.original) {
+	if group == nil || own.scalar == nil || !isCollectable(own.original) {
 		s.contribute(b, own, nil, inGangLoop, group != nil)
 		return
 	}
@@ -53,15 +74,14 @@ func (s *scheduler) reduce(b fir.Builder, own private, group *mlir.Op, team rt.T
 // when acrossGangs and the variable is not the gang's own; other threads of the gang do when contended.
 func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, acrossGangs, contended bool) {
 	operator := own.clause.Operator()
-	if !fir.IsTrivial(fir.Element(own.original.Type)) {
-		s.c.Errorf(own.clause.Op, "the reduction variable '%s' must be of a numeric or logical type", own.clause.Text())
-		return
+	if own.scalar == nil && own.box == nil {
+		return // privatize has said why there is no copy
 	}
 	acrossGangs = acrossGangs && !s.oneGang && isShared(own.original.Value)
-	add := func(b fir.Builder, target, copy *mlir.Value) {
-		part := value
+	add := func(b fir.Builder, at []*mlir.Value) {
+		target, part := at[0], value
 		if part == nil {
-			part = b.Load(copy)
+			part = b.Load(at[1])
 		}
 		if acrossGangs && s.isKernel() && isCollectable(own.original) && own.original.Block() == s.function.Body() && len(s.totals) < rt.MaxReductionSlots {
 			target = s.partOf(own.original, operator)
@@ -71,7 +91,7 @@ func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, ac
 		}
 		b.Store(operator.Combine(b, b.Load(target), part), target)
 	}
-	own.original.IfPresent(b, func(b fir.Builder) { own.eachElement(b, add) })
+	own.eachElement(b, func(b fir.Builder, original, copy *mlir.Value) { eachNumber(b, mlir.Values(original, copy), add) })
 }
 
 func combineAtomically(b fir.Builder, operator acc.Operator, target, part *mlir.Value) {

@@ -1,0 +1,169 @@
+// Package private prepares private, firstprivate and reduction clauses for the schedules, which make the copies: it
+// puts back those that flang could not take, gives each array one clause, and brings to the device what a copy needs.
+package private
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"accord/internal/analysis"
+	"accord/internal/dialect/acc"
+	"accord/internal/dialect/fir"
+	"accord/internal/mlir"
+	"accord/internal/pass"
+)
+
+// markerPrefix opens the associate names that the rule hidden_clause leaves ahead of a directive.
+const markerPrefix = "accord_clause_"
+
+// RestoreHidden gives each directive the clauses that were hidden from flang.
+func RestoreHidden(c *pass.Context) {
+	for _, function := range fir.Functions(c.Host) {
+		var markers []*mlir.Op
+		found := false
+		for _, op := range function.Collect(append([]string{"hlfir.declare", "acc.loop"}, acc.Computes...)...) {
+			if !fir.IsDeclare(op) {
+				restore(c, op, markers)
+				markers = nil
+			} else if strings.HasPrefix(fir.VariableOf(op.Result()).Name(), markerPrefix) {
+				markers, found = append(markers, op), true
+			}
+		}
+		if found {
+			analysis.EraseDead(function)
+		}
+	}
+}
+
+// restore reads one directive's markers. Those of a variable's subscripts come ahead of its own.
+func restore(c *pass.Context, directive *mlir.Op, markers []*mlir.Op) {
+	var subscripts [][2]*mlir.Value
+	for _, marker := range markers {
+		kind, detail, _ := strings.Cut(strings.TrimPrefix(fir.VariableOf(marker.Result()).Name(), markerPrefix), "_")
+		selector := marker.Operands[0]
+		marker.Erase()
+		switch kind {
+		case "default":
+			takeValue(selector)
+			directive.SetAttr("defaultAttr", "#acc<defaultvalue none>")
+		case "first", "last", "element":
+			dim, _ := strconv.Atoi(detail)
+			for len(subscripts) <= dim {
+				subscripts = append(subscripts, [2]*mlir.Value{})
+			}
+			value := takeValue(selector)
+			if kind != "last" {
+				subscripts[dim][0] = value
+			}
+			if kind != "first" {
+				subscripts[dim][1] = value
+			}
+		default:
+			addClause(c, directive, kind, acc.Operator(detail), named(selector), subscripts)
+			subscripts = nil
+		}
+	}
+}
+
+// takeValue gives the value of a selector that is an expression, and erases the temporary that held it.
+func takeValue(temporary *mlir.Value) *mlir.Value {
+	store := temporary.Uses()[0].Op
+	value := store.Operands[0]
+	store.Erase()
+	temporary.Def.Erase()
+	if value.DefinedBy("hlfir.no_reassoc") {
+		return value.Def.Operands[0]
+	}
+	return value
+}
+
+// named is the variable or member that a selector names. For an allocatable or a pointer that is not its data.
+func named(selector *mlir.Value) fir.Variable {
+	for !fir.IsDeclare(selector.Def) && !fir.IsMember(selector.Def) && !selector.DefinedBy("hlfir.parent_comp") && analysis.Base(selector) != nil {
+		selector = analysis.Base(selector)
+	}
+	return fir.VariableOf(selector)
+}
+
+func addClause(c *pass.Context, op *mlir.Op, kind string, operator acc.Operator, v fir.Variable, subscripts [][2]*mlir.Value) {
+	if op.Is(acc.Computes...) && op.Has("combined") && kind != "firstprivate" {
+		op = acc.Loops(op)[0].Op
+	}
+	if !v.Declared() {
+		if fir.Rank(v.Def.Operands[0].Type) > 0 {
+			c.Errorf(op, "'%s' is a member of each element of an array, which a %s clause cannot name", v.Name(), kind)
+			return
+		}
+		v = placeMember(v, op)
+		analysis.UseMember(v.Value, op)
+	}
+	var bounds []*mlir.Value
+	if b := fir.Before(op); len(subscripts) > 0 && fir.Rank(v.Type) > 0 { // a substring stands for its string
+		subscripts = append(subscripts, make([][2]*mlir.Value, max(fir.Rank(v.Type)-len(subscripts), 0))...)
+		for dim := range fir.Rank(v.Type) {
+			lower, extent := dimension(b, v, dim)
+			ends := [2]*mlir.Value{b.Index(0), b.Sub(extent, b.Index(1))}
+			for i, subscript := range subscripts[dim] {
+				if subscript != nil {
+					ends[i] = b.Sub(b.Convert(subscript, fir.Index), lower)
+				}
+			}
+			bounds = append(bounds, newBounds(b, ends[0], ends[1], extent, lower))
+		}
+	}
+	clause := acc.AddImplicit(op, "acc."+kind, kind, v)
+	clause.SetAttr("implicit", "false")
+	clause.SetSegment(2, bounds)
+	if kind == "reduction" {
+		clause.SetOperator(operator)
+	}
+}
+
+// placeMember names a member ahead of the compute construct if it is the same all through that, so that it moves to the
+// device, and is reduced, as a variable of its own is. A member of an optional argument is named as late as can be.
+func placeMember(member fir.Variable, op *mlir.Op) fir.Variable {
+	construct := op.Enclosing(acc.Computes...)
+	if construct == nil || analysis.Root(member.Value).Is("optional") {
+		return member
+	}
+	var fixed func(v *mlir.Value) bool
+	fixed = func(v *mlir.Value) bool {
+		if analysis.Shadowed(fir.VariableOf(v), op, construct.Parent()) {
+			return false
+		}
+		return !v.DefinedIn(construct) || v.Def != nil && !fir.IsDeclare(v.Def) && analysis.IsPure(v.Def) &&
+			!slices.ContainsFunc(v.Def.Operands, func(operand *mlir.Value) bool { return !fixed(operand) })
+	}
+	if !fixed(member.Value) {
+		return member
+	}
+	return fir.Variable{Value: analysis.Recompute(mlir.Before(construct), member.Value, construct, mlir.ValueMap{})}
+}
+
+// dimension gives the lower bound and the extent of one dimension of an array, which may be absent.
+func dimension(b fir.Builder, v fir.Variable, dim int) (lower, extent *mlir.Value) {
+	switch shape := v.Shape(); {
+	case shape != nil && shape.DefinedBy("fir.shape"):
+		return b.Index(1), b.Convert(shape.Def.Operands[dim], fir.Index)
+	case shape != nil && shape.DefinedBy("fir.shape_shift"):
+		return b.Convert(shape.Def.Operands[2*dim], fir.Index), b.Convert(shape.Def.Operands[2*dim+1], fir.Index)
+	}
+	read := func(b fir.Builder) []*mlir.Value {
+		lower, extent, _ := b.Dim(v.Descriptor(b), dim)
+		return mlir.Values(lower, extent)
+	}
+	var both []*mlir.Value
+	if v.Is("optional") {
+		both = b.If(b.IsPresent(v.Raw()), read, func(b fir.Builder) []*mlir.Value { return mlir.Values(b.Index(1), b.Index(0)) })
+	} else {
+		both = read(b)
+	}
+	return both[0], both[1]
+}
+
+// newBounds makes one dimension of a section. first and last count from zero; extent and lower are the array's.
+func newBounds(b fir.Builder, first, last, extent, lower *mlir.Value) *mlir.Value {
+	operands, segments := mlir.Segments(mlir.Values(first), mlir.Values(last), mlir.Values(extent), nil, mlir.Values(lower))
+	return b.Value("acc.bounds", "!acc.data_bounds_ty", operands, segments, mlir.Named("strideInBytes", "false"))
+}

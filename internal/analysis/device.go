@@ -60,3 +60,34 @@ func DataAttribute(op *mlir.Op) string {
 	}
 	return op.Attr("data_attr").Inner() + op.Attr("cuf.data_attr").Inner()
 }
+
+// VisibleClause finds the data clause that names v or what holds it: on the construct, on one around it, or
+// on a declare directive of the procedure.
+func VisibleClause(construct *mlir.Op, v fir.Variable) (acc.Clause, bool) {
+	var directives []*mlir.Op
+	for op := construct; op != nil; op = op.Parent() {
+		directives = append(directives, op)
+		if op.Is("func.func") {
+			for inner := op.Body().First; inner != nil; inner = inner.Next {
+				if inner.Is("acc.declare_enter") {
+					directives = append(directives, inner)
+				}
+			}
+		}
+	}
+	for _, directive := range directives {
+		for _, clause := range acc.Clauses(directive, acc.Data) {
+			if clause.Kind() != "attach" && Holds(clause.Variable(), v) {
+				return clause, true
+			}
+		}
+	}
+	return acc.Clause{}, false
+}
+
+// IsDeclared reports whether a declare directive gave v's global a place on the device.
+func IsDeclared(v fir.Variable, symbols map[string]*mlir.Op) bool {
+	global := symbols[v.Global()]
+	// The descriptor of a CUDA managed pointer is on the device, which says nothing of its target.
+	return global != nil && global.Has("acc.declare") && !global.Has("data_attr") && acc.DeclareKind(global) != "declare_link"
+}

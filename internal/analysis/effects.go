@@ -6,215 +6,153 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
-// Access is one operation's use of the storage at one address.
+// Memory is the one analysis of what a module's code does to storage. It remembers what it has found of
+// procedures and addresses, so it serves one pass, whose changes must keep the program's meaning.
+type Memory struct {
+	module        *mlir.Module
+	symbols       map[string]*mlir.Op
+	summaries     map[*mlir.Op]*summary
+	fates         map[*mlir.Value]fate
+	snapshots     map[*mlir.Op]*Index
+	hostVariables map[mlir.Attr]fir.Variable
+	exposedMain   *bool
+}
+
+// NewMemory starts the analysis of a module.
+func NewMemory(m *mlir.Module) *Memory {
+	return &Memory{module: m, symbols: m.Symbols(), summaries: map[*mlir.Op]*summary{}, fates: map[*mlir.Value]fate{},
+		snapshots: map[*mlir.Op]*Index{}}
+}
+
+// Symbols are those that the module had at the start.
+func (m *Memory) Symbols() map[string]*mlir.Op { return m.symbols }
+
+// Access is what one operation may do to one location.
 type Access struct {
-	Op          *mlir.Op
+	Location
+	Op *mlir.Op
+	// Address is nil where the operation does not name the location: a callee's global, a pointer's target, anything at all.
 	Address     *mlir.Value
 	Read, Write bool
-	Passed      bool // to a procedure, which may do either or neither
+	Sets        bool // it surely writes all that Address leads to
 	Atomic      bool
+	Passed      bool // transitional
+	Assumed     bool // of an operation or a procedure that the analysis cannot see into
 }
 
-func set(names string) map[string]bool {
-	members := map[string]bool{}
-	for _, name := range strings.Fields(names) {
-		members[name] = true
+// Effects lists all that op itself, not its regions, may do. What is not known shows as accesses too: to
+// Escaped storage, and to the World.
+func (m *Memory) Effects(op *mlir.Op) []Access {
+	if IsUserCall(op) {
+		return m.callEffects(op)
 	}
-	return members
-}
-
-var pure = set(`fir.convert fir.volatile_cast fir.shape fir.shape_shift fir.shift fir.slice fir.embox fir.rebox
-	fir.rebox_assumed_rank fir.emboxchar fir.unboxchar fir.emboxproc fir.boxchar_len fir.coordinate_of fir.array_coor
-	fir.declare fir.address_of fir.undefined fir.zero_bits fir.insert_value fir.extract_value fir.insert_on_range
-	fir.field_index fir.is_present fir.absent fir.string_lit fir.no_reassoc fir.dummy_scope fir.cmpc fir.type_desc
-	fir.addc fir.subc fir.mulc fir.divc fir.negc
-	fir.assumed_size_extent fir.is_assumed_size fir.is_assumed_size_extent fir.is_contiguous_box hlfir.declare
-	hlfir.designate hlfir.parent_comp hlfir.shape_of hlfir.get_extent hlfir.get_length hlfir.null acc.bounds
-	llvm.freeze llvm.getelementptr llvm.mlir.zero llvm.mlir.addressof`)
-
-// inert operations touch no memory themselves, but cannot be moved or repeated freely.
-var inert = set(`fir.alloca fir.if fir.do_loop fir.iterate_while fir.result fir.select fir.select_case fir.select_type
-	fir.select_rank fir.unreachable fir.do_concurrent fir.do_concurrent.loop func.return scf.execute_region scf.yield
-	cf.br cf.cond_br hlfir.elemental hlfir.yield_element hlfir.apply hlfir.destroy hlfir.end_associate hlfir.where
-	hlfir.elsewhere hlfir.forall hlfir.forall_mask hlfir.forall_index hlfir.region_assign hlfir.elemental_addr
-	hlfir.exactly_once hlfir.eval_in_mem llvm.intr.stacksave llvm.intr.stackrestore acc.loop acc.parallel acc.serial
-	acc.kernels acc.yield acc.terminator acc.atomic.capture`)
-
-// IsPure reports whether op only computes from its operands, so that it may be moved or repeated.
-func IsPure(op *mlir.Op) bool {
-	dialect, name, _ := strings.Cut(op.Name, ".")
-	return pure[op.Name] || dialect == "arith" || dialect == "math" || dialect == "complex" ||
-		dialect == "fir" && strings.HasPrefix(name, "box_") || op.Is("hlfir.no_reassoc") && !fir.IsMemory(op.Operands[0].Type)
-}
-
-// Effects lists what op itself, not its regions, does to memory. opaque says that it may also do anything
-// else: allocate, print, stop, or touch globals.
-func Effects(op *mlir.Op) (accesses []Access, opaque bool) {
-	add := func(address *mlir.Value, access Access) {
-		if access.Op, access.Address = op, address; isAddress(address.Type) {
-			accesses = append(accesses, access)
+	var accesses []Access
+	row := ops.Of(op)
+	for i, operand := range op.Operands {
+		if use := useOf(row, op, i); use&(ops.Read|ops.Write) != 0 && isAddress(operand.Type) {
+			accesses = m.appendAccess(accesses, op, operand, use, row.Is(ops.Unknown))
 		}
 	}
-	all := func(access Access) {
-		for _, operand := range op.Operands {
-			add(operand, access)
-		}
+	if row.Is(ops.Unknown) || row.Is(ops.Finalizes) && slices.ContainsFunc(op.Operands, m.mayRunUserCode) {
+		accesses = append(accesses, unnamed(op, Escaped, ops.Read|ops.Write))
 	}
-	switch {
-	case IsPure(op) || inert[op.Name]:
-	case op.Is("fir.load", "llvm.load", "acc.firstprivate"):
-		add(op.Operands[0], Access{Read: true})
-	case op.Is("acc.reduction"):
-		add(op.Operands[0], Access{Read: true, Write: true})
-	case op.Is("acc.private") && op.Has(acc.LastValue):
-		add(op.Operands[0], Access{Write: true})
-	case acc.IsClause(op) || op.Is(acc.Exits...):
-	case op.Is("fir.store", "llvm.store"):
-		if strings.HasPrefix(string(op.Operands[1].Type), "!fir.llvm_ptr<") { // the way to an internal procedure
-			add(op.Operands[0], Access{Read: true, Write: true, Passed: true})
-		}
-		add(op.Operands[1], Access{Write: true})
-	case op.Is("hlfir.assign", "fir.copy"):
-		add(op.Operands[0], Access{Read: true})
-		add(op.Operands[1], Access{Write: true})
-		opaque = op.Has("realloc")
-	case op.Is("llvm.intr.memcpy", "llvm.intr.memmove", "llvm.intr.memset"):
-		add(op.Operands[1], Access{Read: true})
-		add(op.Operands[0], Access{Write: true})
-	case op.Is("acc.atomic.read"):
-		add(op.Operands[0], Access{Read: true, Atomic: true})
-		add(op.Operands[1], Access{Write: true})
-	case op.Is("acc.atomic.write", "acc.atomic.update", "llvm.atomicrmw", "llvm.cmpxchg"):
-		add(op.Operands[0], Access{Read: true, Write: true, Atomic: true})
-	case op.Is("hlfir.yield"):
-		parent := op.Parent()
-		assigned := parent.Is("hlfir.elemental_addr") || parent.Is("hlfir.region_assign") && op.Block.Region == parent.Regions[1]
-		all(Access{Read: !assigned, Write: assigned})
-	case strings.HasPrefix(op.Name, "hlfir.") && !op.Is("hlfir.copy_in", "hlfir.copy_out"):
-		all(Access{Read: true})
-	case op.Is("fir.call", "func.call", "fir.dispatch"):
-		for i, operand := range op.Operands {
-			listed := func(attr string) bool { return slices.Contains(op.Attr(attr).Ints(), int64(i)) }
-			add(operand, Access{Read: !listed(SetOnlyArguments), Write: !listed(ReadOnlyArguments) && !writesNoArgument(op),
-				Passed: true, Atomic: listed(AtomicArguments)})
-		}
-		opaque = !isPureCall(op)
-	default:
-		all(Access{Read: true, Write: true})
-		opaque = true
+	if row.Is(ops.External) {
+		accesses = append(accesses, unnamed(op, World, ops.Read|ops.Write))
 	}
-	return accesses, opaque
+	return accesses
 }
 
-// Attributes of a call that list some of its operands.
-const (
-	ReadOnlyArguments = "accord.read_only" // the callee does not write them
-	SetOnlyArguments  = "accord.set_only"  // scalars whose value the callee does not read
-	AtomicArguments   = "accord.atomic"    // scalars that the callee uses in atomic constructs alone
-)
-
-func writesNoArgument(call *mlir.Op) bool {
-	return strings.HasPrefix(fir.Callee(call), "_FortranAioOutput") || len(call.Results) > 0 && isPureCall(call)
+// useOf is the table's answer, but for the operations whose effect lies in their attributes or their place.
+func useOf(row ops.Row, op *mlir.Op, i int) ops.Use {
+	switch parent := op.Parent(); {
+	case op.Is("acc.private") && i == 0:
+		if op.Has(acc.FirstValue) {
+			return ops.Read | ops.Write
+		} else if (acc.Clause{Op: op}).LeavesValue() {
+			return ops.Write
+		}
+	case op.Is("hlfir.assign") && i == 1 && op.Has("realloc"):
+		return ops.Read | ops.Write
+	case !op.Is("hlfir.yield"):
+	case parent.Is("hlfir.elemental_addr"), parent.Is("hlfir.region_assign") && op.Block.Region == parent.Regions[1]:
+		if assignment := op.Enclosing("hlfir.region_assign"); len(assignment.Regions[2].Blocks) > 0 { // a defined one
+			return ops.Read | ops.Write
+		}
+		return ops.Write
+	}
+	return row.Operand(op, i)
 }
 
-// IsUserCall reports whether op calls a procedure of the program, which unlike a library's may name its variables.
-func IsUserCall(op *mlir.Op) bool {
-	name := fir.Callee(op)
-	return op.Is("fir.dispatch") || op.Is("fir.call") &&
-		(name == "" || strings.HasPrefix(name, "_Q") || op.Has("procedure_attrs") && !strings.HasPrefix(name, "accord_"))
+func unnamed(op *mlir.Op, kind Kind, use ops.Use) Access {
+	return Access{Location: Location{Object: Object{Kind: kind}, Target: kind == Pointee}, Op: op,
+		Read: use&ops.Read != 0, Write: use&ops.Write != 0, Assumed: true}
 }
 
-// isPureCall recognizes pure procedures, and the library functions behind numeric intrinsics. flang mangles
-// users' procedures with `_Q` unless they are bind(c), which the call then says.
-func isPureCall(call *mlir.Op) bool {
-	attributes, name := call.Attr("procedure_attrs").Inner(), fir.Callee(call)
-	if strings.Contains(attributes, "pure") {
+func (m *Memory) appendAccess(accesses []Access, op *mlir.Op, address *mlir.Value, use ops.Use, assumed bool) []Access {
+	a := Access{Location: m.Locate(address), Op: op, Address: address, Read: use&ops.Read != 0, Write: use&ops.Write != 0,
+		Atomic: use&ops.Atomic != 0, Assumed: assumed}
+	holder := fir.IsHolder(address.Type)
+	if holder && (use&ops.Shallow != 0 || fir.IsPointer(address.Type)) {
+		a.Location = a.descriptor()
+	}
+	a.Write = a.Write && !m.IsConstant(a.Location)
+	a.Sets = a.Write && use&ops.All != 0 && !ops.Of(op).Is(ops.External)
+	if a.Kind != Nothing {
+		accesses = append(accesses, a)
+	}
+	if use&ops.Deep != 0 && mayLeadToTarget(address) || holder && use&ops.Shallow == 0 && fir.IsPointer(address.Type) {
+		target := unnamed(op, Pointee, use)
+		if element := fir.Element(Uncast(address).Type); fir.IsTrivial(element) {
+			target.Type = element
+		}
+		accesses = append(accesses, target)
+	}
+	return accesses
+}
+
+// Uncast is an address in the type that it had before it was made fit for a library's interface.
+func Uncast(v *mlir.Value) *mlir.Value {
+	for v.DefinedBy("fir.convert") && isAddress(v.Def.Operands[0].Type) {
+		v = v.Def.Operands[0]
+	}
+	return v
+}
+
+// mayLeadToTarget reports whether the storage at an address may hold a pointer.
+func mayLeadToTarget(address *mlir.Value) bool {
+	t := Uncast(address).Type
+	if fir.IsHolder(t) && !fir.IsAllocatable(t) {
 		return true
 	}
-	if name == "" || attributes != "" || len(call.Results) == 0 || !fir.IsTrivial(call.Result().Type) {
+	element := fir.Element(t)
+	return fir.IsPolymorphic(t) || strings.Contains(string(element), "!fir.ptr<") || strings.Contains(string(element), "!fir.class<") ||
+		strings.Contains(string(element), "__builtin_c_")
+}
+
+// mayRunUserCode reports whether assigning or destroying v may call a final procedure or a defined assignment.
+func (m *Memory) mayRunUserCode(v *mlir.Value) bool {
+	t := Uncast(v).Type
+	return fir.IsPolymorphic(t) || m.hasProcedures(fir.Element(t))
+}
+
+func (m *Memory) hasProcedures(t mlir.Type) bool {
+	if !fir.IsRecord(t) {
 		return false
 	}
-	for _, prefix := range []string{"_FortranAMod", "_FortranANorm2", "_FortranACharacterCompare", "_FortranAIndex"} {
-		if strings.HasPrefix(name, prefix) {
-			return true
-		}
+	if info := m.symbols[fir.RecordName(t)]; info != nil && (!info.Has("no_final") || len(info.Collect("fir.dt_entry")) > 0 && m.hasSpecialBindings(t)) {
+		return true
 	}
-	for _, operand := range call.Operands {
-		if !fir.IsTrivial(operand.Type) {
-			return false
-		}
-	}
-	return !strings.HasPrefix(name, "_Q") && !strings.HasPrefix(name, "accord_") && len(call.Operands) > 0
-}
-
-// AccessesTo lists the accesses inside scope, which is not counted itself, to a variable from outside it.
-// It leaves out the bodies of loops and constructs that have their own copy.
-func AccessesTo(v fir.Variable, scope *mlir.Op) []Access {
-	var found []Access
-	seen := map[*mlir.Op]bool{}
-	var follow func(value *mlir.Value)
-	follow = func(value *mlir.Value) {
-		for _, use := range value.Uses() {
-			if seen[use.Op] || !scope.Contains(use.Op) || Shadowed(v, use.Op, scope) {
-				continue
-			}
-			seen[use.Op] = true
-			accesses, _ := Effects(use.Op)
-			for _, access := range accesses {
-				if PlaceOf(access.Address, scope).Variable == v {
-					found = append(found, access)
-				}
-			}
-			results := use.Op.Results
-			if use.Op.Is("fir.result") {
-				results = use.Op.Parent().Results
-			}
-			for _, result := range results {
-				if Base(result) == value {
-					follow(result)
-				}
-			}
-		}
-	}
-	for _, value := range v.Values() {
-		follow(value)
-	}
-	return found
-}
-
-// Shadowed reports whether a loop or construct between op and scope has its own copy of v.
-func Shadowed(v fir.Variable, op, scope *mlir.Op) bool {
-	for op = op.Parent(); op != scope && op != nil; op = op.Parent() {
-		if _, private := acc.Privatizer(op, v); private {
-			return true
-		}
-	}
-	return false
-}
-
-// WrittenIn reports whether code inside scope may write v.
-func WrittenIn(v fir.Variable, scope *mlir.Op) bool {
-	for _, access := range AccessesTo(v, scope) {
-		if access.Write {
-			return true
-		}
-	}
-	return false
-}
-
-// AssociatedIn reports whether code inside scope gives a pointer another target.
-func AssociatedIn(pointer fir.Variable, scope *mlir.Op) bool {
-	return slices.ContainsFunc(AccessesTo(pointer, scope), func(access Access) bool {
-		return access.Op.Is("fir.store") && fir.VariableOf(access.Address) == pointer
+	return slices.ContainsFunc(fir.Members(t), func(member fir.Member) bool {
+		return !fir.IsPointer(member.Type) && (fir.IsPolymorphic(member.Type) || m.hasProcedures(fir.Element(member.Type)))
 	})
 }
 
-// IsDoIndex reports whether v counts a DO loop without a directive inside scope, which makes it private.
-func IsDoIndex(v fir.Variable, scope *mlir.Op) bool {
-	return slices.ContainsFunc(AccessesTo(v, scope), func(access Access) bool {
-		return access.Op.Is("fir.store") && access.Op.Operands[0].Owner.Parent().Is("fir.do_loop")
-	})
+// hasSpecialBindings looks for the table that lists a type's defined assignment. Only the file that defines the type has it.
+func (m *Memory) hasSpecialBindings(t mlir.Type) bool {
+	descriptor := TypeDescriptor(t, m.symbols)
+	return descriptor == "" || !fir.IsDefined(m.symbols[descriptor]) || m.symbols[strings.Replace(descriptor, ".dt.", ".s.", 1)] != nil
 }

@@ -5,12 +5,16 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
-// Reduction reports whether a loop uses the scalar v only to accumulate with one operator: in statements
+// Reduction reports whether the scope uses the scalar v only to accumulate with one operator: in statements
 // like `v = v + x`, `v = max(v, x)` and `if (x > v) v = x`, or in the reductions of inner loops.
-func Reduction(v fir.Variable, loop *mlir.Op) (acc.Operator, bool) {
+func (ix *Index) Reduction(v fir.Variable) (acc.Operator, bool) { return Accumulates(ix.Accesses(v)) }
+
+// Accumulates is Reduction for all the accesses to one scalar, element or component.
+func Accumulates(accesses []Access) (acc.Operator, bool) {
 	var operator acc.Operator
 	agree := func(found acc.Operator) bool {
 		if operator == "" {
@@ -18,10 +22,11 @@ func Reduction(v fir.Variable, loop *mlir.Op) (acc.Operator, bool) {
 		}
 		return found != "" && found == operator
 	}
-	accesses := AccessesTo(v, loop)
 	updates := map[*mlir.Op]bool{}
 	for _, access := range accesses {
 		switch {
+		case access.Address == nil:
+			return "", false
 		case access.Op.Is("acc.reduction"):
 			updates[access.Op] = true
 			if !agree(acc.Clause{Op: access.Op}.Operator()) {
@@ -57,7 +62,7 @@ func Accumulation(load *mlir.Op) (acc.Operator, *mlir.Op) {
 		case len(uses) != 1:
 		case storesTo(uses[0].Op, load) && uses[0].Op.Block == load.Block:
 			return operator, uses[0].Op
-		case isTransparent(uses[0].Op):
+		case isTransparent(uses[0].Op) && keepsAll(uses[0].Op.Result().Type, load.Result().Type):
 			v = uses[0].Op.Result()
 			continue
 		case operator == "" && uses[0].Op.Is("arith.cmpi", "arith.cmpf") && v.Type != fir.I1:
@@ -75,15 +80,21 @@ func Accumulation(load *mlir.Op) (acc.Operator, *mlir.Op) {
 }
 
 func storesTo(op, load *mlir.Op) bool {
-	return op.Is("hlfir.assign", "fir.store") && fir.VariableOf(op.Operands[1]) == fir.VariableOf(load.Operands[0])
+	return fir.IsStore(op) && SameValue(fir.VariableOf(op.Operands[1]).Value, fir.VariableOf(load.Operands[0]).Value)
 }
 
 func isTransparent(op *mlir.Op) bool {
 	if op.Is("fir.convert") {
 		from, to := op.Operands[0].Type, op.Result().Type
-		return fir.IsLogical(from) || fir.IsLogical(to) || fir.IsReal(from) && fir.IsReal(to) || fir.IsInteger(from) && fir.IsInteger(to)
+		isTruth := func(t mlir.Type) bool { return fir.IsLogical(t) || t == fir.I1 }
+		return isTruth(from) && isTruth(to) || fir.IsReal(from) && fir.IsReal(to) || fir.IsInteger(from) && fir.IsInteger(to)
 	}
 	return op.Is("hlfir.no_reassoc", "fir.no_reassoc")
+}
+
+// keepsAll reports whether a running total loses nothing in another type.
+func keepsAll(t, total mlir.Type) bool {
+	return !fir.IsInteger(total) && !fir.IsReal(total) || fir.Bits(t) >= fir.Bits(total)
 }
 
 func operatorOf(use mlir.Use) acc.Operator {
@@ -143,16 +154,16 @@ func chooser(compare *mlir.Op, i int) acc.Operator {
 // guardedStore recognizes `if (x > v) v = x`, where the branch does nothing else.
 func guardedStore(load *mlir.Op, compared mlir.Use) (acc.Operator, *mlir.Op) {
 	users := compared.Op.Result().Uses()
-	if len(users) != 1 || !users[0].Op.Is("fir.if") || len(users[0].Op.Regions[1].Blocks) > 0 {
+	if len(users) != 1 || !users[0].Op.Is("fir.if") || len(users[0].Op.Regions[1].Blocks) > 0 || len(users[0].Op.Results) > 0 {
 		return "", nil
 	}
 	body := users[0].Op.Body()
 	store := body.Last.Prev
-	if !storesTo(store, load) || !SameValue(store.Operands[0], compared.Op.Operands[1-compared.Index]) {
+	if store == nil || !storesTo(store, load) || !SameValue(store.Operands[0], compared.Op.Operands[1-compared.Index]) {
 		return "", nil
 	}
 	for op := body.First; op != store; op = op.Next {
-		if !IsPure(op) && !op.Is("fir.load") {
+		if !ops.IsPure(op) && !op.Is("fir.load") {
 			return "", nil
 		}
 	}
@@ -165,7 +176,7 @@ func SameValue(x, y *mlir.Value) bool {
 		return true
 	}
 	if x.Def == nil || y.Def == nil || x.Def.Name != y.Def.Name || x.Index != y.Index || x.Type != y.Type ||
-		!IsPure(x.Def) && !x.DefinedBy("fir.load") || fir.IsDeclare(x.Def) || len(x.Def.Operands) != len(y.Def.Operands) {
+		!ops.IsPure(x.Def) && !x.DefinedBy("fir.load") || fir.IsDeclare(x.Def) || len(x.Def.Operands) != len(y.Def.Operands) {
 		return false
 	}
 	for _, attrs := range [][]mlir.NamedAttr{x.Def.Props, x.Def.Attrs} {

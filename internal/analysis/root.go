@@ -1,9 +1,10 @@
-// Package analysis answers the passes' questions about variables, memory and symbols.
+// Package analysis answers the passes' questions about variables, memory and symbols. Memory is the one place that
+// knows what may overlap, what an operation touches, what has escaped and what is needed later.
 package analysis
 
 import (
-	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
@@ -14,20 +15,12 @@ func Base(v *mlir.Value) *mlir.Value {
 	if op == nil || len(op.Operands) == 0 {
 		return nil
 	}
-	switch op.Name {
-	case "hlfir.declare", "fir.declare", "hlfir.designate", "hlfir.parent_comp", "hlfir.copy_in", "fir.convert",
-		"fir.volatile_cast", "fir.embox", "fir.rebox", "fir.rebox_assumed_rank", "fir.box_addr", "fir.coordinate_of",
-		"fir.array_coor", "fir.emboxchar", "fir.unboxchar", "llvm.getelementptr":
-	case "arith.select", "fir.if":
+	switch row, _ := ops.Lookup(op.Name); {
+	case op.Is("arith.select", "fir.if"):
 		return forwarded(v)
-	case "fir.load":
-		if !fir.IsMemory(v.Type) {
-			return nil
-		}
-	default:
-		if !op.Is(acc.Entries...) && !op.Is("acc.cache") {
-			return nil
-		}
+	case op.Is("fir.load") && fir.IsMemory(v.Type):
+	case row.Operand(op, 0)&ops.Forward == 0:
+		return nil
 	}
 	if base := op.Operands[0]; isAddress(base.Type) && isAddress(v.Type) {
 		return base

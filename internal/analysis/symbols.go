@@ -7,6 +7,7 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
@@ -156,11 +157,11 @@ func IsImmutable(global *mlir.Op) bool {
 // every variable of a used module in every procedure.
 func FirstUse(v *mlir.Value) *mlir.Op {
 	for _, use := range v.Uses() {
-		if !IsPure(use.Op) && !use.Op.Is(acc.Entries...) && !use.Op.Is(acc.Exits...) {
+		if !ops.IsPure(use.Op) && !use.Op.Is(acc.Entries...) && !use.Op.Is(acc.Exits...) {
 			return use.Op
 		}
 		for _, result := range use.Op.Results {
-			if op := FirstUse(result); op != nil && IsPure(use.Op) {
+			if op := FirstUse(result); op != nil && ops.IsPure(use.Op) {
 				return op
 			}
 		}

@@ -95,10 +95,18 @@ func (op *Op) SetSegment(i int, values []*Value) {
 }
 
 func (op *Op) segmentRange(i int) (start, end int) {
-	for _, size := range op.Attr(segmentSizes).Ints()[:i+1] {
-		start, end = end, end+int(size)
+	sizes, size := op.Attr(segmentSizes), 0
+	for _, c := range []byte(sizes[len("array<i32:"):]) {
+		if c >= '0' && c <= '9' {
+			size = 10*size + int(c-'0')
+		} else if c != ' ' {
+			if start, end, size = end, end+size, 0; i == 0 {
+				return start, end
+			}
+			i--
+		}
 	}
-	return start, end
+	panic(op.Name + " has no such operand group")
 }
 
 // Segments joins operand groups, and gives the attribute that tells them apart.

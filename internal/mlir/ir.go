@@ -246,6 +246,14 @@ func (op *Op) Contains(inner *Op) bool {
 	return false
 }
 
+// AncestorIn is the operation of the block that is op or holds it, or nil.
+func (op *Op) AncestorIn(block *Block) *Op {
+	for op != nil && op.Block != block {
+		op = op.Parent()
+	}
+	return op
+}
+
 // SetOperand changes one operand.
 func (op *Op) SetOperand(i int, v *Value) {
 	use := Use{op, i}

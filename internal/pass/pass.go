@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"accord/internal/analysis"
 	"accord/internal/diag"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
@@ -50,9 +51,24 @@ type Context struct {
 	Options Options
 	// Device is the SIMT module, from its extraction until it becomes GPU and Check. It is nil when the
 	// file has no device code or no target needs it.
-	Device *mlir.Module
-	serial int
+	Device   *mlir.Module
+	serial   int
+	memories map[*mlir.Op]*analysis.Memory // by module, for the pass that is running
 }
+
+// Memory is the memory analysis of the module that op is or lies in.
+func (c *Context) Memory(op *mlir.Op) *analysis.Memory {
+	for op.Parent() != nil {
+		op = op.Parent()
+	}
+	if c.memories[op] == nil {
+		c.memories[op] = analysis.NewMemory(&mlir.Module{Op: op})
+	}
+	return c.memories[op]
+}
+
+// Forget drops what the analysis has found. The pipeline does so before each pass.
+func (c *Context) Forget() { c.memories = map[*mlir.Op]*analysis.Memory{} }
 
 // Errorf reports an error at op. The pipeline stops after the current pass.
 func (c *Context) Errorf(op *mlir.Op, format string, args ...any) {

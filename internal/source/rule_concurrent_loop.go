@@ -66,9 +66,10 @@ func declareAround(s *stmt, declarations ...*stmt) {
 	s.end.insertAfter(statement(s.end, "end block"))
 }
 
-// directConcurrent gives a loop without a directive the one that it has by the standard.
+// directConcurrent gives a loop without a directive one that leaves it to the passes. That it is independent on a
+// device which accord never chooses tells them of its promise.
 func (u *unit) directConcurrent(s *stmt, locality tokens, depth int) {
-	d := directive(s, "loop independent")
+	d := directive(s, "loop auto device_type(radeon) independent")
 	if s.within("acc serial", "acc serial loop") != nil {
 		d = directive(s, "loop seq")
 	}

@@ -103,9 +103,20 @@ func (c Clause) Operator() Operator { return Operator(c.Attr("accord.operator").
 // SetOperator sets a reduction's operator.
 func (c Clause) SetOperator(o Operator) { c.SetAttr("accord.operator", mlir.StringAttr(string(o))) }
 
-// LastValue marks a private clause of a loop whose variable takes, after the loop, the value that the last
-// iteration gave it. Every iteration must set it.
-const LastValue = "accord.last_value"
+// Marks on a loop's private clause, for what passes between the variable and its copies.
+const (
+	// LastValue: after the loop the variable has the value that the last iteration gave it. Every iteration must set it.
+	LastValue = "accord.last_value"
+	// SetValue: after the loop it has a value that some iteration gave it, if any did.
+	SetValue = "accord.set_value"
+	// FirstValue, beside SetValue: each copy starts as the variable.
+	FirstValue = "accord.first_value"
+)
+
+// LeavesValue reports whether the variable gets a value from the clause's copies.
+func (c Clause) LeavesValue() bool {
+	return c.Is("acc.reduction") || c.Has(LastValue) || c.Has(SetValue)
+}
 
 // AddImplicit gives a construct or loop a clause that the compiler chose. name is the operation, such as
 // "acc.copyin", and kind is as Kind returns it.
@@ -189,8 +200,11 @@ func (c Clause) detach() {
 
 // Privatizer is the clause of op that makes v private in any way, if there is one.
 func Privatizer(op *mlir.Op, v fir.Variable) (Clause, bool) {
-	for _, clause := range PrivateClauses(op) {
-		if clause.Variable() == v {
+	if !op.Is("acc.loop", "acc.parallel", "acc.serial", "acc.kernels") {
+		return Clause{}, false
+	}
+	for _, operand := range op.Operands {
+		if clause := (Clause{operand.Def}); clause.Op != nil && len(clause.Operands) > 0 && clause.Variable() == v && clause.Is(Privatizations...) {
 			return clause, true
 		}
 	}

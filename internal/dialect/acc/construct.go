@@ -161,6 +161,16 @@ func Default(op *mlir.Op) string {
 	return ""
 }
 
+// HasOneGang reports whether a construct has `num_gangs(1)`.
+func HasOneGang(construct *mlir.Op) bool {
+	gangs := Operands(construct, NumGangs)
+	if len(gangs) != 1 {
+		return false
+	}
+	n, _ := fir.Constant(gangs[0])
+	return n == 1
+}
+
 // Attributes that accord's passes leave for later ones.
 const (
 	// FromKernels marks an acc.parallel or acc.serial that is a piece of a kernels construct.

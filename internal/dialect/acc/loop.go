@@ -1,8 +1,10 @@
 package acc
 
 import (
+	"slices"
 	"strings"
 
+	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
 
@@ -88,6 +90,21 @@ func (l Loop) Bounds(dim int) (lower, upper, step *mlir.Value) {
 	return Operands(l.Op, Lower)[dim], Operands(l.Op, Upper)[dim], Operands(l.Op, Step)[dim]
 }
 
+// AllBounds lists the lower bounds, the upper bounds and the steps.
+func (l Loop) AllBounds() []*mlir.Value { return slices.Clone(l.Operands[:3*l.Dimensions()]) }
+
+// Runs tests whether the loop has an iteration.
+func (l Loop) Runs(b fir.Builder) *mlir.Value { return AnyTrips(b, l.AllBounds()) }
+
+// AnyTrips is Runs for bounds in the order of AllBounds.
+func AnyTrips(b fir.Builder, bounds []*mlir.Value) *mlir.Value {
+	runs, n := b.Int(1, fir.I1), len(bounds)/3
+	for dim := range n {
+		runs = b.Binary("arith.andi", runs, b.Compare(fir.GT, b.Trips(bounds[dim], bounds[n+dim], bounds[2*n+dim]), b.Index(0)))
+	}
+	return runs
+}
+
 // SetBounds changes the control of all dimensions, but not the body's arguments.
 func (l Loop) SetBounds(lower, upper, step []*mlir.Value) {
 	SetOperands(l.Op, Lower, lower...)
@@ -144,3 +161,7 @@ func (l Loop) GangAxis() int { return max(l.GangDim(), 1) - 1 }
 
 // Plain marks a loop that has no directive.
 const Plain = "accord.plain"
+
+// Concurrent marks an `auto` loop that was a DO CONCURRENT. No iteration needs another's values, but they may all use the
+// same places.
+const Concurrent = "accord.concurrent"

@@ -105,6 +105,26 @@ func OperatorOf(operation string) Operator {
 	return ""
 }
 
+// IsIdempotent reports whether it is the same to combine a value once or twice.
+func (o Operator) IsIdempotent() bool {
+	return slices.Contains([]Operator{Max, Min, IAnd, IOr, And, Or}, o)
+}
+
+// Changes tests whether x is other than the identity.
+func (o Operator) Changes(b fir.Builder, x *mlir.Value) *mlir.Value {
+	unequal := mlir.Named("predicate", mlir.IntAttr(fir.UnorderedOrNE, fir.I64))
+	switch identity := o.Identity(b, x.Type); {
+	case fir.IsReal(x.Type):
+		return b.Value("arith.cmpf", fir.I1, mlir.Values(x, identity), unequal)
+	case fir.IsComplex(x.Type):
+		return b.Value("fir.cmpc", fir.I1, mlir.Values(x, identity), unequal)
+	case fir.IsLogical(x.Type):
+		return b.Compare(fir.NE, b.Convert(x, fir.I1), b.Convert(identity, fir.I1))
+	default:
+		return b.Compare(fir.NE, x, identity)
+	}
+}
+
 // Combine is x OP y. Max and Min pass over a NaN.
 func (o Operator) Combine(b fir.Builder, x, y *mlir.Value) *mlir.Value {
 	switch t := x.Type; {

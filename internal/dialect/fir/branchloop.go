@@ -72,3 +72,15 @@ func (l BranchLoop) Unwind(terminator string, loc *mlir.Loc) {
 		count.Def.Erase()
 	}
 }
+
+// IndexStore is the operation with which the body of a Fortran DO loop sets its index, or nil for any other operation.
+func IndexStore(loop *mlir.Op) *mlir.Op {
+	if !loop.Is("fir.do_loop") || len(loop.Body().Args) != 2 || len(loop.Results) != 1 {
+		return nil
+	}
+	store := loop.Body().First
+	if !store.Is("fir.store") || store.Operands[0] != loop.Body().Args[1] || !IsInteger(store.Operands[0].Type) {
+		return nil
+	}
+	return store
+}

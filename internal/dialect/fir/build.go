@@ -3,6 +3,7 @@ package fir
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"accord/internal/mlir"
 )
@@ -43,7 +44,11 @@ func Constant(v *mlir.Value) (int64, bool) {
 	case v.DefinedBy("arith.constant"):
 		return v.Def.Attr("value").Int()
 	case v.DefinedBy("fir.convert"):
-		return Constant(v.Def.Operands[0])
+		n, known := Constant(v.Def.Operands[0])
+		if bits := Bits(v.Type); bits > 1 && bits < 64 {
+			n = n << (64 - bits) >> (64 - bits)
+		}
+		return n, known
 	case v.DefinedBy("arith.addi", "arith.subi"):
 		x, xKnown := Constant(v.Def.Operands[0])
 		if !xKnown {
@@ -102,6 +107,9 @@ const (
 	GE
 	ULT
 )
+
+// UnorderedOrNE is the predicate of `/=` on reals and complex numbers.
+const UnorderedOrNE = 13
 
 // Compare compares two integers.
 func (b Builder) Compare(p Predicate, x, y *mlir.Value) *mlir.Value {
@@ -334,6 +342,17 @@ func (b Builder) Trips(first, last, step *mlir.Value) *mlir.Value {
 	return b.Binary("arith.maxsi", trips, b.Index(0))
 }
 
+// ConstantTrips is Trips for bounds that are constants.
+func ConstantTrips(first, last, step *mlir.Value) (int64, bool) {
+	from, fromKnown := Constant(first)
+	to, toKnown := Constant(last)
+	by, _ := Constant(step)
+	if !fromKnown || !toKnown || by == 0 {
+		return 0, false
+	}
+	return max((to-from+by)/by, 0), true
+}
+
 // FinalIndex is the value that a DO loop leaves in its index.
 func (b Builder) FinalIndex(first, last, step *mlir.Value) *mlir.Value {
 	return b.Add(first, b.Mul(b.Convert(b.Trips(first, last, step), first.Type), b.Convert(step, first.Type)))
@@ -354,6 +373,23 @@ func (b Builder) Inline(region *mlir.Region, args ...*mlir.Value) {
 	for _, op := range slices.DeleteFunc(entry.Ops(), func(op *mlir.Op) bool { return op.Next == nil }) {
 		b.Insert(op)
 	}
+}
+
+// Elemental makes an array expression, each of whose elements body computes from subscripts that count from 1.
+func (b Builder) Elemental(element mlir.Type, extents []*mlir.Value, body func(b Builder, subscripts []*mlir.Value) *mlir.Value) *mlir.Value {
+	operands, segments := mlir.Segments(mlir.Values(b.Shape(nil, extents)), nil, nil)
+	t := "!hlfir.expr<" + mlir.Type(strings.Repeat("?x", len(extents))) + element + ">"
+	op := b.Op("hlfir.elemental", operands, []mlir.Type{t}, segments, mlir.Named("unordered", mlir.Unit))
+	inside := AtEnd(op.AddRegion().AddBlock(slices.Repeat([]mlir.Type{Index}, len(extents))...), b.Loc)
+	inside.Op("hlfir.yield_element", mlir.Values(body(inside, inside.Block.Args)), nil)
+	return op.Result()
+}
+
+// Enter makes a fir.if with one empty arm, and builds in that.
+func (b Builder) Enter(condition *mlir.Value) Builder {
+	var inside *mlir.Block
+	b.When(condition, func(b Builder) { inside = b.Block })
+	return Builder{mlir.Builder{Block: inside, Before: inside.Last, Loc: b.Loc}}
 }
 
 // IsNotNull tests an address.

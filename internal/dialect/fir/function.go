@@ -78,6 +78,9 @@ func NewGlobal(m *mlir.Module, name string, loc *mlir.Loc, t mlir.Type) *mlir.Op
 	return global
 }
 
+// Intents is the attribute of a procedure of another file that lists its arguments' intents: "in", "out" or "".
+const Intents = "accord.intents"
+
 // SharedMark is the attribute of a global of which each gang has its own copy.
 const SharedMark = "accord.shared"
 

@@ -84,6 +84,17 @@ func IsPointer(t mlir.Type) bool {
 	return IsBox(t) && is(Inner(t), "!fir.ptr<")
 }
 
+// IsAllocatable reports whether t is, or is the address of, the descriptor of an allocatable.
+func IsAllocatable(t mlir.Type) bool {
+	if IsHolder(t) {
+		t = Inner(t)
+	}
+	return IsBox(t) && is(Inner(t), "!fir.heap<")
+}
+
+// IsString reports whether t is the address of characters together with their number.
+func IsString(t mlir.Type) bool { return is(t, "!fir.boxchar<") }
+
 // IsExpr reports whether t is an array or character value that has no storage yet.
 func IsExpr(t mlir.Type) bool { return is(t, "!hlfir.expr<") }
 

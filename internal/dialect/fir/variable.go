@@ -26,12 +26,31 @@ func IsDeclare(op *mlir.Op) bool { return op.Is("hlfir.declare", "fir.declare") 
 // IsMember reports whether op designates a component, or elements of one.
 func IsMember(op *mlir.Op) bool { return op.Is("hlfir.designate") && op.Has("component") }
 
+// IsStore reports whether op sets what its second operand leads to, from its first.
+func IsStore(op *mlir.Op) bool { return op.Is("fir.store", "hlfir.assign") }
+
 // VariableOf is the variable that v stands for.
 func VariableOf(v *mlir.Value) Variable {
 	if IsDeclare(v.Def) {
 		return Variable{v.Def.Result()}
 	}
 	return Variable{v}
+}
+
+// Declare makes a variable of the compiler's own. Remarks call it by the name. shape is nil for a scalar.
+func (b Builder) Declare(name string, storage, shape *mlir.Value) Variable {
+	operands, segments := mlir.Segments(mlir.Values(storage), Optional(shape), nil, nil, nil)
+	described := storage.Type
+	if shape != nil && Bytes(Inner(storage.Type)) == Unknown {
+		described = Box(Inner(storage.Type))
+	}
+	return VariableOf(b.Op("hlfir.declare", operands, []mlir.Type{described, storage.Type}, segments,
+		mlir.Named("uniq_name", mlir.StringAttr(name))).Result())
+}
+
+// NewScalar declares a scalar on the stack.
+func (b Builder) NewScalar(name string, t mlir.Type) Variable {
+	return b.Declare(name, b.Alloca(t), nil)
 }
 
 // Declared reports whether a declare operation made the variable.

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 
-	"accord/internal/analysis"
 	"accord/internal/diag"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
@@ -194,7 +193,5 @@ func Constructor(c *pass.Context) fir.Builder {
 
 // IsPresent asks whether the byte at an address has a copy on the current device, and gives an I32.
 func IsPresent(b fir.Builder, address *mlir.Value) *mlir.Value {
-	call := b.Call("acc_is_present", []mlir.Type{fir.I32}, b.Convert(address, fir.Ptr), b.Int(1, fir.I64))
-	call.SetAttr(analysis.ReadOnlyArguments, mlir.DenseAttr(fir.I64, 0))
-	return call.Result()
+	return b.CallValue("acc_is_present", fir.I32, b.Convert(address, fir.Ptr), b.Int(1, fir.I64))
 }

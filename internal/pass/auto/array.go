@@ -5,25 +5,20 @@ import (
 	"strings"
 
 	"accord/internal/analysis"
+	"accord/internal/analysis/depend"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
+	"accord/internal/pass/sharing"
 )
 
 // ArrayLoops makes independent loops of array assignments, WHERE, FORALL and the intrinsics that reduce an
 // array, wherever a DO loop without a directive may run in parallel. It builds a statement's loop on trial
 // and keeps it if the dependence test passes it. In `kernels`, an assignment whose sides overlap goes
 // through a temporary; any other statement stays as it is, and a remark says why.
-//
-// As with nvfortran, assignment in a compute construct does not reallocate the host's variables.
 func ArrayLoops(c *pass.Context) {
-	for _, construct := range c.Host.Op.Collect(acc.Computes...) {
-		for _, assign := range construct.Collect("hlfir.assign") {
-			keepAllocation(assign, construct)
-		}
-	}
-	a := arrays{c, newCallees(c.Host)}
+	a := arrays{c, c.Memory(c.Host.Op)}
 	for _, scope := range scopes(c.Host) {
 		var statements []*mlir.Op
 		scope.Walk(func(op *mlir.Op) {
@@ -71,28 +66,9 @@ func isSmall(op *mlir.Op) bool {
 
 func isScalarFold(op *mlir.Op) bool { return folds[op.Name] != "" && fir.Rank(op.Result().Type) == 0 }
 
-// reallocating marks an assignment whose shape, were it to reallocate, would be that of its right side.
-const reallocating = "accord.reallocating"
-
-func keepAllocation(assign, construct *mlir.Op) {
-	holder := assign.Operands[1]
-	v := analysis.PlaceOf(holder, construct).Variable
-	if !assign.Has("realloc") || !isSimple(holder) || v.DefinedIn(construct) || analysis.Shadowed(v, assign, construct.Parent()) {
-		return
-	}
-	b := fir.Before(assign)
-	data := b.Load(holder)
-	if fir.Rank(data.Type) == 0 {
-		data = b.Value("fir.box_addr", fir.Inner(data.Type), mlir.Values(data))
-	}
-	assign.SetOperand(1, data)
-	assign.RemoveAttr("realloc")
-	assign.SetAttr(reallocating, mlir.Unit)
-}
-
 type arrays struct {
-	c       *pass.Context
-	callees *callees
+	c *pass.Context
+	m *analysis.Memory
 }
 
 // convert replaces a statement by its loops, or says why not.
@@ -116,7 +92,7 @@ func (a arrays) convert(op *mlir.Op) (reason string) {
 		})
 	})
 	if reason == "" {
-		op.Replace(fir.Before(op).Load(total.Value))
+		op.Replace(f.result(fir.Before(op), total))
 		a.reduceInPlace(total)
 	}
 	return reason
@@ -137,7 +113,7 @@ func (a arrays) reduceInPlace(total fir.Variable) {
 		return
 	}
 	v := fir.VariableOf(assign.Operands[1])
-	if !v.Declared() || v.Type != total.Type || analysis.Root(v.Value) != v || storageOf(v.Value).shared() || !isUnread(v, loop) {
+	if !v.Declared() || v.Type != total.Type || analysis.Root(v.Value) != v || v.Is("optional") || !a.isUnread(v, total, loop) {
 		return
 	}
 	assign.Erase()
@@ -150,14 +126,15 @@ func (a arrays) reduceInPlace(total fir.Variable) {
 	storage.Erase()
 }
 
-// isUnread reports whether a loop needs the scalar neither itself nor through a value that was loaded for it.
-func isUnread(v fir.Variable, loop *mlir.Op) bool {
-	for op := loop.Prev; op != nil && !op.Is("acc.loop", "hlfir.assign"); op = op.Prev {
-		if op.Is("fir.load") && fir.VariableOf(op.Operands[0]) == v {
+// isUnread reports whether nothing touches the scalar from the start of a total to the end of its loop.
+func (a arrays) isUnread(v fir.Variable, total fir.Variable, loop *mlir.Op) bool {
+	whole := a.m.Locate(v.Value)
+	for op := total.Def; op != loop.Next; op = op.Next {
+		if len(a.m.In(op).To(whole)) > 0 || slices.ContainsFunc(a.m.Effects(op), func(x analysis.Access) bool { return a.m.MayAlias(x.Location, whole) }) {
 			return false
 		}
 	}
-	return len(analysis.AccessesTo(v, loop)) == 0
+	return true
 }
 
 func (a arrays) assignment(op *mlir.Op) string {
@@ -165,14 +142,8 @@ func (a arrays) assignment(op *mlir.Op) string {
 	if !isSimple(to) || !isSimple(from) || op.Has("realloc") {
 		return "it assigns characters, or data that may be allocated"
 	}
-	shape := func(b fir.Builder) []*mlir.Value {
-		if op.Has(reallocating) && fir.Rank(from.Type) > 0 && extents(b, from) != nil {
-			return extents(b, from) // an unallocated variable must not pass for an empty one
-		}
-		return extents(b, to)
-	}
 	copyAll := func(b fir.Builder, from, to *mlir.Value) string {
-		return overElements(b, shape(b), func(b fir.Builder, indices []*mlir.Value) {
+		return overElements(b, extents(b, to), func(b fir.Builder, indices []*mlir.Value) {
 			assignElement(b, element(b, from, indices), address(b, to, indices))
 		})
 	}
@@ -182,9 +153,9 @@ func (a arrays) assignment(op *mlir.Op) string {
 		if isSmall(op) {
 			t := fir.Array(fir.Element(to.Type), fir.Extents(to.Type)...)
 			array = b.Alloca(t)
-			array = declare(b, "temporary", array, b.Shape(nil, extents(b, array))).Value
+			array = b.Declare("temporary", array, b.Shape(nil, extents(b, array))).Value
 		} else {
-			array = newTemporary(b, fir.Element(to.Type), shape(b))
+			array = newTemporary(b, fir.Element(to.Type), extents(b, to))
 			defer freeTemporary(b, array)
 		}
 		return copyAll(b, from, array) + copyAll(b, array, to)
@@ -214,13 +185,13 @@ const temporary = "accord.temporary"
 // mayUseTemporary reports whether a temporary may remove what stopped a statement. Only in `kernels` can all
 // threads finish reading before any writes.
 func mayUseTemporary(op *mlir.Op, reason string) bool {
-	return reason != "" && reason != notElementwise && scopeOf(op).Is("acc.kernels")
+	return reason != "" && reason != notElementwise && sharing.ScopeOf(op).Is("acc.kernels")
 }
 
 func newTemporary(b fir.Builder, element mlir.Type, extents []*mlir.Value) *mlir.Value {
 	t, shape := fir.Array(element, slices.Repeat([]int64{fir.Unknown}, len(extents))...), b.Shape(nil, extents)
 	heap := b.Allocate(t, extents...)
-	v := declare(b, "temporary", b.Convert(heap, fir.Ref(t)), shape)
+	v := b.Declare("temporary", b.Convert(heap, fir.Ref(t)), shape)
 	heap.Def.SetAttr(temporary, mlir.Unit)
 	v.Def.SetAttr(temporary, mlir.Unit)
 	return v.Value
@@ -256,10 +227,13 @@ func (a arrays) try(op *mlir.Op, build func(fir.Builder) (reason string)) string
 			reason = notElementwise
 		}
 		if reason == "" {
-			reason = examine(loop, a.callees).firstObstacle()
+			reason = depend.Examine(a.m, loop.Op).FirstInStatement().Reason
 		}
 	}
 	if reason == "" {
+		for _, loop := range acc.Loops(trial) {
+			loop.SetAttr(sharing.Proved, mlir.Unit)
+		}
 		fir.Before(op).Inline(trial.Regions[0])
 	}
 	trial.Erase()

@@ -5,10 +5,10 @@ package auto
 import (
 	"slices"
 
-	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
+	"accord/internal/pass/sharing"
 )
 
 // scopes lists the places where the compiler may add parallelism: kernels and parallel constructs, and
@@ -23,16 +23,11 @@ func scopes(m *mlir.Module) []*mlir.Op {
 	return found
 }
 
-// scopeOf is the compute construct around op, or else its procedure.
-func scopeOf(op *mlir.Op) *mlir.Op {
-	return op.Enclosing("acc.kernels", "acc.parallel", "acc.serial", "func.func")
-}
-
 // mayParallelize reports whether a DO loop or an array statement without a directive may become a parallel
 // loop. Outside `kernels` it can only take the vector level that a loop directive around it leaves, and does
 // so where that takes the lanes from no other statement.
 func mayParallelize(op *mlir.Op) bool {
-	scope := scopeOf(op)
+	scope := sharing.ScopeOf(op)
 	if scope.Is("acc.serial") || op.Enclosing("hlfir.elemental", "hlfir.forall", "hlfir.where", "hlfir.eval_in_mem") != nil {
 		return false
 	}
@@ -53,20 +48,9 @@ func mayParallelize(op *mlir.Op) bool {
 // onlyLoops reports whether all the work of a loop's body lies in inner loops and array statements.
 func onlyLoops(block *mlir.Block) bool {
 	return !slices.ContainsFunc(block.Ops(), func(op *mlir.Op) bool {
-		return !isSetup(op) && !isArrayStatement(op) && !op.Is("acc.loop", "fir.do_loop", "fir.do_concurrent", "hlfir.elemental", "hlfir.destroy") &&
+		return !sharing.IsSetup(op) && !op.Has(checksShape) && !isArrayStatement(op) && !op.Is("acc.loop", "fir.do_loop", "fir.do_concurrent", "hlfir.elemental", "hlfir.destroy") &&
 			!(op.Is("fir.store") && op.Operands[0].DefinedBy("fir.do_loop"))
 	})
-}
-
-// isSetup reports whether op, in a loop's body, at most prepares for what follows it.
-func isSetup(op *mlir.Op) bool {
-	return analysis.IsPure(op) || op.Is("fir.load", "fir.alloca", "acc.yield") || op.Is(acc.Privatizations...) ||
-		op.Is("fir.store") && op.Operands[0].Owner == op.Block
-}
-
-// isTight reports whether a loop is all that the loop around it does.
-func isTight(loop *mlir.Op) bool {
-	return loop.Parent().Is("acc.loop") && !slices.ContainsFunc(loop.Block.Ops(), func(op *mlir.Op) bool { return op != loop && !isSetup(op) })
 }
 
 // newLoop makes a loop that has no directive.
@@ -74,19 +58,4 @@ func newLoop(b fir.Builder, mode acc.Mode, lower, upper, step []*mlir.Value) acc
 	loop := acc.NewLoop(b.Builder, mode, lower, upper, step)
 	loop.SetAttr(acc.Plain, mlir.Unit)
 	return loop
-}
-
-// newScalar declares a variable of the compiler's own. Remarks call it by the name.
-func newScalar(b fir.Builder, name string, t mlir.Type) fir.Variable {
-	return declare(b, name, b.Alloca(t), nil)
-}
-
-func declare(b fir.Builder, name string, storage, shape *mlir.Value) fir.Variable {
-	operands, segments := mlir.Segments(mlir.Values(storage), fir.Optional(shape), nil, nil, nil)
-	described := storage.Type
-	if shape != nil && fir.Bytes(fir.Inner(storage.Type)) == fir.Unknown {
-		described = fir.Box(fir.Inner(storage.Type))
-	}
-	return fir.VariableOf(b.Op("hlfir.declare", operands, []mlir.Type{described, storage.Type}, segments,
-		mlir.Named("uniq_name", mlir.StringAttr(name))).Result())
 }

@@ -6,6 +6,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass/openacc"
@@ -44,7 +45,7 @@ func (s *splitter) connect() {
 func (s *splitter) inPiece(b fir.Builder, v *mlir.Value, copies mlir.ValueMap) *mlir.Value {
 	switch {
 	case copies[v] != nil || pieceOf(v) == nil:
-	case analysis.IsPure(v.Def) || v.DefinedBy("fir.load") && (!fir.IsTrivial(v.Type) || !changes(v.Def, b.Block.Parent())):
+	case ops.IsPure(v.Def) || v.DefinedBy("fir.load") && (!fir.IsTrivial(v.Type) || !s.changes(v.Def, b.Block.Parent())):
 		for _, operand := range v.Def.Operands {
 			s.inPiece(b, operand, copies)
 		}
@@ -59,21 +60,22 @@ func (s *splitter) inPiece(b fir.Builder, v *mlir.Value, copies mlir.ValueMap) *
 }
 
 // changes reports whether what a load reads may change before a later kernel has read it again.
-func changes(load, piece *mlir.Op) bool {
+func (s *splitter) changes(load, piece *mlir.Op) bool {
+	loaded := s.m.Loaded(load)
 	home := load.Parent()
-	last := ancestorIn(home.Block, piece)
+	last := piece.AncestorIn(home.Block)
 	if last == nil {
-		return clobbers(home.Parent(), load)
+		return s.m.Clobbers(home.Parent(), loaded)
 	}
 	for _, op := range []*mlir.Op{load.Next, home.Next} {
 		for ; op != nil && op != last; op = op.Next {
-			if clobbers(op, load) {
+			if s.m.Clobbers(op, loaded) {
 				return true
 			}
 		}
 	}
 	// One thread reads ahead of its own writes, but not ahead of those of other threads or earlier turns.
-	return (last != piece || piece.Is("acc.parallel")) && clobbers(last, load)
+	return (last != piece || piece.Is("acc.parallel")) && s.m.Clobbers(last, loaded)
 }
 
 // storable is a type in which a variable can hold values of type t.
@@ -89,7 +91,7 @@ func storable(t mlir.Type) mlir.Type {
 // spill is the variable in which v's kernel leaves it.
 func (s *splitter) spill(v *mlir.Value) fir.Variable {
 	if _, done := s.spills[v]; !done {
-		s.spills[v] = newScalar(fir.Before(s.kernels), "temporary", storable(v.Type))
+		s.spills[v] = fir.Before(s.kernels).NewScalar("temporary", storable(v.Type))
 		s.own = append(s.own, s.spills[v])
 		b := fir.After(v.Def)
 		b.Store(b.Convert(v, storable(v.Type)), s.spills[v].Value)
@@ -150,20 +152,20 @@ func (s *splitter) computable(v *mlir.Value, probes *[]*mlir.Value) bool {
 		return true
 	}
 	if !op.Is("fir.load") {
-		return analysis.IsPure(op) && !slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool { return !s.computable(v, probes) })
+		return ops.IsPure(op) && !slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool { return !s.computable(v, probes) })
 	}
 	address, before := op.Operands[0], len(*probes)
-	if !s.computable(address, probes) || len(*probes) > before || clobbers(s.kernels, op) {
+	if !s.computable(address, probes) || len(*probes) > before || s.ix.Changes(s.m.Loaded(op)) || analysis.Shadowed(analysis.Root(address), op, s.kernels.Parent()) {
 		return false
 	}
 	if fir.IsHolder(address.Type) {
 		return true
 	}
 	root := analysis.Root(address)
-	if analysis.IsDeviceData(address, s.callees.symbols) || isDevicePointer(root) || slices.Contains(s.own, root) {
+	if analysis.IsDeviceData(address, s.m.Symbols()) || isDevicePointer(root) || slices.Contains(s.own, root) {
 		return false
 	}
-	if mayBeMapped(root) {
+	if !root.IsScalar() || s.m.MayBeMapped(address) {
 		*probes = append(*probes, address)
 	}
 	return true
@@ -175,7 +177,7 @@ func isDevicePointer(v fir.Variable) bool {
 
 // fetch has a kernel compute v, and waits for it.
 func (s *splitter) fetch(b fir.Builder, v *mlir.Value) *mlir.Value {
-	result := newScalar(b, "control", storable(v.Type))
+	result := b.NewScalar("control", storable(v.Type))
 	piece := s.newPiece(b.Builder, "acc.serial")
 	inside := fir.Before(piece.Body().Last)
 	inside.Store(inside.Convert(s.inPiece(inside, v, mlir.ValueMap{}), storable(v.Type)), result.Value)

@@ -1,9 +1,7 @@
 package auto
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"accord/internal/dialect/acc"
@@ -132,7 +130,7 @@ func element(b fir.Builder, v *mlir.Value, indices []*mlir.Value) *mlir.Value {
 			b.Loop(b.Index(1), extents(b, f.array)[f.dim], b.Index(1), func(b fir.Builder, k *mlir.Value) {
 				f.add(b, total, slices.Insert(slices.Clone(indices), f.dim, k))
 			})
-			return b.Load(total.Value)
+			return f.result(b, total)
 		}
 	}
 	operands, segments := mlir.Segments(mlir.Values(v), indices, nil)
@@ -225,8 +223,8 @@ func foldOf(op *mlir.Op) (fold, bool) {
 		}
 	}
 	ok := fir.IsTrivial(f.t) && isSimple(f.array) && !(f.other != nil && fir.IsLogical(f.t))
-	if fir.IsReal(f.t) && f.t != fir.F32 && f.t != fir.F64 {
-		ok = ok && f.operator != acc.Max && f.operator != acc.Min
+	if f.isOrdered() && f.t != fir.F32 && f.t != fir.F64 {
+		ok = false
 	}
 	if f.mask != nil && (fir.VariableOf(f.mask).Is("optional") || f.mask.DefinedBy("arith.select", "fir.if", "fir.absent")) {
 		ok = false
@@ -238,26 +236,28 @@ func foldOf(op *mlir.Op) (fold, bool) {
 	return f, ok
 }
 
-// start makes the variable that accumulates, with the value that an empty array gives.
+// isOrdered reports whether the fold is MAXVAL or MINVAL of reals, which accumulate as the keys of acc.Operator.Key.
+func (f fold) isOrdered() bool {
+	return fir.IsReal(f.t) && (f.operator == acc.Max || f.operator == acc.Min)
+}
+
+// start makes the variable that accumulates.
 func (f fold) start(b fir.Builder) fir.Variable {
-	total := newScalar(b, strings.TrimPrefix(f.op.Name, "hlfir."), f.t)
-	b.Store(f.identity(b), total.Value)
+	t := f.t
+	if f.isOrdered() {
+		t = fir.IntegerOfBits(fir.Bits(t))
+	}
+	total := b.NewScalar(strings.TrimPrefix(f.op.Name, "hlfir."), t)
+	b.Store(f.operator.Identity(b, t), total.Value)
 	return total
 }
 
-// identity is the operator's, but that MAXVAL and MINVAL start from HUGE and not from infinity.
-func (f fold) identity(b fir.Builder) *mlir.Value {
-	if !fir.IsReal(f.t) || f.operator != acc.Max && f.operator != acc.Min {
-		return f.operator.Identity(b, f.t)
+// result is the intrinsic's value, once all elements have been added.
+func (f fold) result(b fir.Builder, total fir.Variable) *mlir.Value {
+	if f.isOrdered() {
+		return f.operator.FromKey(b, b.Load(total.Value), f.t)
 	}
-	huge := math.MaxFloat64
-	if f.t != fir.F64 {
-		huge = math.MaxFloat32
-	}
-	if f.operator == acc.Max {
-		huge = -huge
-	}
-	return b.Real(strconv.FormatFloat(huge, 'e', 17, 64), f.t)
+	return b.Load(total.Value)
 }
 
 // add accumulates one element.
@@ -272,6 +272,9 @@ func (f fold) add(b fir.Builder, total fir.Variable, indices []*mlir.Value) {
 				x = b.Value("complex.conj", f.t, mlir.Values(x))
 			}
 			x = acc.Mul.Combine(b, x, promote(b, element(b, f.other, indices), f.t))
+		}
+		if f.isOrdered() {
+			x = f.operator.Key(b, x)
 		}
 		b.Store(f.operator.Combine(b, b.Load(total.Value), x), total.Value)
 	}

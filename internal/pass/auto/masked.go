@@ -7,6 +7,7 @@ import (
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
+	"accord/internal/pass/sharing"
 )
 
 // orderedAssignments converts WHERE, FORALL, or an assignment with vector subscripts. All their statements go
@@ -100,7 +101,7 @@ func (t *tree) set(b fir.Builder, from *mlir.Value, indices []*mlir.Value, to *m
 func (t *tree) evaluate(b fir.Builder, region *mlir.Region, indices []*mlir.Value) *mlir.Value {
 	block := region.Blocks[0]
 	for op := block.First; op != block.Last; op = op.Next {
-		elementwise := isSetup(op) || op.Is("hlfir.elemental", "hlfir.transpose", "hlfir.cshift")
+		elementwise := sharing.IsSetup(op) || op.Is("hlfir.elemental", "hlfir.transpose", "hlfir.cshift")
 		if indices != nil && !elementwise {
 			t.reason = notElementwise
 		}
@@ -138,7 +139,7 @@ func (t *tree) statement(b fir.Builder, op *mlir.Op, indices []*mlir.Value) {
 		t.where(b, op, indices)
 	case op.Is("hlfir.region_assign"):
 		t.assign(b, op, indices)
-	case isSetup(op):
+	case sharing.IsSetup(op):
 		b.Insert(op.Clone(t.values))
 	default:
 		t.reason = notElementwise

@@ -3,9 +3,12 @@ package auto
 import (
 	"slices"
 
+	"accord/internal/analysis"
+	"accord/internal/analysis/depend"
 	"accord/internal/dialect/acc"
 	"accord/internal/mlir"
 	"accord/internal/pass"
+	"accord/internal/pass/sharing"
 )
 
 // OrderDimensions makes innermost, in a collapsed loop, the dimension that walks along memory. DO CONCURRENT and
@@ -14,7 +17,6 @@ import (
 // It leaves alone the loops that share a construct with another, as programs count on loops with equal bounds
 // giving an iteration to the same gang, and those whose grid CUDA Fortran spells out.
 func OrderDimensions(c *pass.Context) {
-	callees := newCallees(c.Host)
 	for _, construct := range c.Host.Op.Collect("acc.parallel") {
 		loops := slices.DeleteFunc(acc.Loops(construct), func(loop acc.Loop) bool { return loop.Mode() != acc.Independent })
 		if len(loops) == 0 || construct.Has(acc.FromCUDA) ||
@@ -22,7 +24,7 @@ func OrderDimensions(c *pass.Context) {
 			continue
 		}
 		for _, loop := range loops {
-			if dim := bestInnermost(loop, callees); dim != loop.Dimensions()-1 {
+			if dim := bestInnermost(c.Memory(loop.Op), loop); dim != loop.Dimensions()-1 {
 				makeInnermost(loop, dim)
 				c.Remarkf(loop.Op, "Loop %d of the %d that are collapsed is made the innermost, as it walks along memory", dim+1, loop.Dimensions())
 			}
@@ -30,15 +32,15 @@ func OrderDimensions(c *pass.Context) {
 	}
 }
 
-func bestInnermost(loop acc.Loop, callees *callees) int {
+func bestInnermost(m *analysis.Memory, loop acc.Loop) int {
 	best := loop.Dimensions() - 1
-	if best < 1 {
+	// The last iteration stays the last, but a gang that carries a value needs them in order.
+	if best < 1 || acc.HasOneGang(sharing.ScopeOf(loop.Op)) {
 		return best
 	}
-	b := examine(loop, callees)
-	for dim, index := range b.indices {
-		span, known := b.of(index).most.minus(b.of(index).least).constant()
-		if (!known || span >= fewIterations) && b.strideOne(index) > b.strideOne(b.indices[best]) {
+	b, indices := depend.Examine(m, loop.Op), loop.Body().Args
+	for dim, index := range indices {
+		if trips, known := b.Trips(index); (!known || trips > fewIterations) && b.StrideOne(index, loop.Op) > b.StrideOne(indices[best], loop.Op) {
 			best = dim
 		}
 	}

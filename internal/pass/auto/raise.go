@@ -9,60 +9,80 @@ import (
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
+	"accord/internal/pass/sharing"
 )
 
 // RaiseLoops makes an acc.loop of each DO and DO CONCURRENT without a directive that may run in parallel: an
-// `auto` one of a DO, and an independent one of a DO CONCURRENT. The index is private (OpenACC 3.3, 2.6.1),
+// `auto` one of a DO, and one of a DO CONCURRENT, with its promise. The index is private (OpenACC 3.3, 2.6.1),
 // and still gets its final value where later code reads it.
 func RaiseLoops(c *pass.Context) {
-	symbols := c.Host.Symbols()
-	for _, scope := range scopes(c.Host) {
+	m, all := c.Memory(c.Host.Op), scopes(c.Host)
+	for _, scope := range all {
 		structure(scope)
-		loops := scope.Collect("fir.do_loop", "fir.do_concurrent")
-		read := map[*mlir.Op]bool{}
-		for _, op := range loops {
-			read[op] = indexStore(op) != nil && indexReadAfter(op)
+	}
+	sharer, read := sharing.New(c), map[*mlir.Op]bool{}
+	for _, scope := range all {
+		for _, op := range scope.Collect("fir.do_loop") {
+			if store := fir.IndexStore(op); store != nil {
+				read[op] = !op.Next.Is("fir.store") || op.Next.Operands[0] != op.Result() || sharer.IsNeeded(fir.VariableOf(store.Operands[1]), op.Next)
+			}
 		}
-		for _, op := range loops {
+	}
+	for _, scope := range all {
+		for _, op := range scope.Collect("fir.do_loop", "fir.do_concurrent") {
 			switch {
 			case !mayParallelize(op):
 			case op.Is("fir.do_concurrent"):
-				raiseConcurrent(op, symbols)
-			case indexStore(op) != nil:
+				raiseConcurrent(op, m.Symbols())
+			case fir.IndexStore(op) != nil:
 				raiseDo(op, read[op])
 			}
 		}
+		sinkFinalIndices(m, scope)
 		analysis.EraseDead(scope)
 	}
 }
 
-// indexStore is the operation with which the body of a Fortran DO loop sets its index, or nil for any other loop.
-func indexStore(loop *mlir.Op) *mlir.Op {
-	if !loop.Is("fir.do_loop") || len(loop.Body().Args) != 2 || len(loop.Results) != 1 {
-		return nil
+// sinkFinalIndices moves the store of an inner index's final value behind the loops that do nothing else with that
+// index. Their iterations then do not write it, and a tight nest stays one.
+func sinkFinalIndices(m *analysis.Memory, scope *mlir.Op) {
+	indexes := map[*mlir.Op]*analysis.Index{}
+	for _, store := range scope.Collect("fir.store") {
+		if !store.Has(sharing.FinalIndex) {
+			continue
+		}
+		index, needs := fir.VariableOf(store.Operands[1]), mlir.Values(store.Operands[0])
+		var loops []acc.Loop // outermost first
+		for outer := (acc.Loop{Op: store.Parent()}); outer.Is("acc.loop") && outer.Dimensions() > 0; outer.Op = outer.Parent() {
+			if indexes[outer.Op] == nil {
+				indexes[outer.Op] = m.In(outer.Op)
+			}
+			ix := indexes[outer.Op]
+			if _, private := acc.Privatizer(outer.Op, index); private || index.DefinedIn(outer.Op) || len(ix.Accesses(index)) > 1 ||
+				slices.ContainsFunc(needs, func(v *mlir.Value) bool { return !ix.Invariant(v, nil) }) {
+				break
+			}
+			loops, needs = slices.Insert(loops, 0, outer), append(needs, outer.AllBounds()...)
+		}
+		if len(loops) == 0 {
+			continue
+		}
+		b, values := fir.After(loops[0].Op), mlir.ValueMap{}
+		behind := func(v *mlir.Value) *mlir.Value { return analysis.Recompute(b.Builder, v, loops[0].Op, values) }
+		for _, loop := range loops {
+			bounds := loop.AllBounds()
+			for i, bound := range bounds {
+				bounds[i] = behind(bound)
+			}
+			b = b.Enter(acc.AnyTrips(b, bounds))
+		}
+		store.SetOperand(0, behind(store.Operands[0]))
+		b.Insert(store)
 	}
-	store := loop.Body().First
-	if !store.Is("fir.store") || store.Operands[0] != loop.Body().Args[1] || !fir.IsInteger(store.Operands[0].Type) {
-		return nil
-	}
-	return store
-}
-
-// indexReadAfter reports whether the index's final value is needed. The specification does not promise it to
-// the host, which gets it from the outermost loops of `kernels`, where it costs no parallelism.
-func indexReadAfter(loop *mlir.Op) bool {
-	index, scope := fir.VariableOf(indexStore(loop).Operands[1]), scopeOf(loop)
-	if !loop.Next.Is("fir.store") || loop.Next.Operands[0] != loop.Result() {
-		return true
-	}
-	if scope.Is("acc.kernels") && loop.Enclosing("acc.loop", "fir.do_loop", "fir.do_concurrent", "acc.kernels") == scope {
-		scope = scope.Enclosing("func.func")
-	}
-	return analysis.LiveAfter(index, loop.Next, scope)
 }
 
 func raiseDo(op *mlir.Op, indexRead bool) {
-	b, store := fir.Before(op), indexStore(op)
+	b, store := fir.Before(op), fir.IndexStore(op)
 	t := store.Operands[0].Type
 	first, last, step := narrow(b, op.Operands[0], t), narrow(b, op.Operands[1], t), narrow(b, op.Operands[2], t)
 	loop := newLoop(b, acc.Auto, mlir.Values(first), mlir.Values(last), mlir.Values(step))
@@ -72,6 +92,8 @@ func raiseDo(op *mlir.Op, indexRead bool) {
 	acc.AddPrivate(loop.Op, fir.VariableOf(store.Operands[1]))
 	if !indexRead {
 		op.Next.Erase()
+	} else if op.Next.Is("fir.store") {
+		op.Next.SetAttr(sharing.FinalIndex, mlir.Unit)
 	}
 	op.Replace(b.FinalIndex(first, last, step))
 	sinkStorage(loop)
@@ -101,9 +123,6 @@ func sinkStorage(loop acc.Loop) {
 var concurrentOperators = map[string]acc.Operator{"add": acc.Add, "multiply": acc.Mul, "max": acc.Max, "min": acc.Min,
 	"and": acc.And, "or": acc.Or, "eqv": acc.Eqv, "neqv": acc.Neqv, "iand": acc.IAnd, "ior": acc.IOr, "ieor": acc.IEor}
 
-// concurrent marks a loop that was a DO CONCURRENT: acc-resolve-auto looks only at its scalars and work arrays.
-const concurrent = "accord.concurrent"
-
 func raiseConcurrent(op *mlir.Op, symbols map[string]*mlir.Op) {
 	b, inner := fir.Before(op), op.Body().Last
 	locals, reductions := inner.Segment(3), inner.Segment(4)
@@ -118,7 +137,7 @@ func raiseConcurrent(op *mlir.Op, symbols map[string]*mlir.Op) {
 		}
 	}
 	loop := newLoop(b, acc.Auto, inner.Segment(0), inner.Segment(1), inner.Segment(2))
-	loop.SetAttr(concurrent, mlir.Unit)
+	loop.SetAttr(acc.Concurrent, mlir.Unit)
 	body := inner.Body()
 	for i, arg := range body.Args {
 		if i < loop.Dimensions() {

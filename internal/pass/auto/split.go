@@ -4,21 +4,23 @@ import (
 	"slices"
 
 	"accord/internal/analysis"
+	"accord/internal/analysis/depend"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/openacc"
+	"accord/internal/pass/sharing"
 )
 
 // SplitKernels turns each kernels construct into a data construct around a sequence of kernels (OpenACC 3.3,
 // 2.5.3): a parallel construct for each independent loop nest, and a serial construct for each run of other
 // statements. A serial loop or a branch that holds a parallel loop runs on the host, and launches what it holds.
 func SplitKernels(c *pass.Context) {
-	callees := newCallees(c.Host)
 	var regions []*mlir.Op
 	for _, kernels := range c.Host.Op.Collect("acc.kernels") {
-		s := &splitter{c: c, kernels: kernels, callees: callees, roles: map[*mlir.Op]role{},
+		s := &splitter{c: c, kernels: kernels, m: c.Memory(kernels), roles: map[*mlir.Op]role{},
 			hostScalars: map[fir.Variable]bool{}, spills: map[*mlir.Value]fir.Variable{}, onHost: mlir.ValueMap{}}
 		if !holdsParallelLoop(kernels) || kernels.Enclosing(acc.Computes...) != nil {
 			s.makeWhole(kernels, "acc.serial")
@@ -26,6 +28,7 @@ func SplitKernels(c *pass.Context) {
 		}
 		s.initializeAhead()
 		s.plan(kernels.Body())
+		s.ix = s.m.In(kernels)
 		s.findHostScalars()
 		for _, block := range s.blocks {
 			s.cut(block)
@@ -51,8 +54,9 @@ const (
 type splitter struct {
 	c           *pass.Context
 	kernels     *mlir.Op
-	callees     *callees
-	blocks      []*mlir.Block // those that the host runs
+	m           *analysis.Memory
+	ix          *analysis.Index // of the construct, once its storage has been placed
+	blocks      []*mlir.Block   // those that the host runs
 	roles       map[*mlir.Op]role
 	hostScalars map[fir.Variable]bool
 	own         []fir.Variable // the variables that moved out of the construct, or that it needs
@@ -78,7 +82,7 @@ func (s *splitter) plan(block *mlir.Block) {
 			open = append(open, last)
 		}
 		switch {
-		case op == block.Last || op.Has(temporary) && len(open) == 0:
+		case op == block.Last || (op.Has(temporary) || op.Has(checksShape)) && len(open) == 0:
 			s.roles[op] = onHost
 		case len(open) > 0:
 			s.roles[op] = bound
@@ -101,22 +105,20 @@ func (s *splitter) isSweep(op *mlir.Op) bool {
 	if !op.Is("acc.loop") || (acc.Loop{Op: op}).Dimensions() == 0 || !holdsParallelLoop(op) || len(acc.Clauses(op, acc.Reductions)) > 0 {
 		return false
 	}
-	b := examine(acc.Loop{Op: op}, s.callees)
-	b.indices = nil
-	at := op
-	for ; holdsParallelLoop(at); at = at.Body().Last.Prev {
+	b := depend.Examine(s.m, op)
+	var indices []*mlir.Value
+	for at := op; holdsParallelLoop(at); at = at.Body().Last.Prev {
 		inner := acc.Loop{Op: at.Body().Last.Prev}
-		if !isParallel(inner.Op) || !isTight(inner.Op) ||
-			slices.ContainsFunc(inner.Operands[:3*inner.Dimensions()], func(bound *mlir.Value) bool { return b.varies(b.value(bound)) }) ||
-			slices.ContainsFunc(acc.PrivateClauses(inner.Op), func(clause acc.Clause) bool { return !clause.Is("acc.private") || clause.Has(acc.LastValue) }) {
+		if !isParallel(inner.Op) || !sharing.IsTight(inner.Op) || slices.ContainsFunc(inner.AllBounds(), b.Varies) ||
+			slices.ContainsFunc(acc.PrivateClauses(inner.Op), func(clause acc.Clause) bool { return !clause.Is("acc.private") || clause.LeavesValue() }) {
 			return false
 		}
-		for _, arg := range inner.Body().Args {
-			b.indices = append(b.indices, b.value(arg).atoms()[0])
-		}
+		indices = append(indices, inner.Body().Args...)
 	}
-	return len(b.obstacles) == 0 && !slices.ContainsFunc(b.written(), func(v fir.Variable) bool { return len(b.conflicts(v)) > 0 }) &&
-		!slices.ContainsFunc(acc.PrivateClauses(op), func(clause acc.Clause) bool { return analysis.WrittenIn(clause.Variable(), op.Body().Last.Prev) })
+	b.Across(indices)
+	return b.First().Reason == "" && !slices.ContainsFunc(acc.PrivateClauses(op), func(clause acc.Clause) bool {
+		return s.m.Snapshot(op.Body().Last.Prev).Writes(clause.Variable())
+	})
 }
 
 func callsGangRoutine(op *mlir.Op) bool {
@@ -201,7 +203,7 @@ func (s *splitter) placeStorage(block *mlir.Block) {
 		}
 		v := fir.Variable{Value: op.Result()}
 		if user := v.Uses()[0].Op; fir.IsDeclare(user) && len(v.Uses()) == 1 && !fir.IsHolder(v.Type) &&
-			!slices.ContainsFunc(user.Operands[1:], func(v *mlir.Value) bool { return !analysis.Invariant(v, s.kernels, nil) }) {
+			!slices.ContainsFunc(user.Operands[1:], func(v *mlir.Value) bool { return !s.m.Snapshot(s.kernels).Hoistable(v) }) {
 			op.MoveBefore(s.kernels)
 			for i, operand := range user.Operands {
 				user.SetOperand(i, analysis.Recompute(mlir.Before(s.kernels), operand, s.kernels, mlir.ValueMap{}))
@@ -236,7 +238,7 @@ func sink(op *mlir.Op) {
 			continue
 		}
 		for ; first != op.Parent(); first = first.Parent() {
-			if !slices.ContainsFunc(uses, func(use mlir.Use) bool { return ancestorIn(first.Block, use.Op) == nil }) {
+			if !slices.ContainsFunc(uses, func(use mlir.Use) bool { return use.Op.AncestorIn(first.Block) == nil }) {
 				op.MoveBefore(first)
 				break
 			}
@@ -248,7 +250,7 @@ func sink(op *mlir.Op) {
 // lastBoundUse is the last operation of the block that needs a result of op which can be neither computed
 // again nor stored for another kernel, or nil.
 func lastBoundUse(op *mlir.Op) (last *mlir.Op) {
-	if analysis.IsPure(op) || op.Is("fir.load") || acc.IsClause(op) || op.Has(temporary) {
+	if ops.IsPure(op) || op.Is("fir.load") || acc.IsClause(op) || op.Has(temporary) {
 		return nil
 	}
 	users := map[*mlir.Op]bool{}
@@ -259,11 +261,11 @@ func lastBoundUse(op *mlir.Op) (last *mlir.Op) {
 				if fir.IsTrivial(result.Type) && def == op {
 					break
 				}
-				user := ancestorIn(op.Block, use.Op)
+				user := use.Op.AncestorIn(op.Block)
 				if user == nil { // in another block, which then cannot be cut either
 					user = op.Block.Last
 				}
-				if users[user] = true; analysis.IsPure(use.Op) {
+				if users[user] = true; ops.IsPure(use.Op) {
 					follow(use.Op)
 				}
 			}
@@ -344,15 +346,16 @@ func (s *splitter) makeWhole(from *mlir.Op, name string) {
 func (s *splitter) finish() *mlir.Op {
 	analysis.EraseDead(s.kernels)
 	for _, piece := range s.kernels.Collect("acc.serial") {
-		work := slices.IndexFunc(piece.Body().Ops(), func(op *mlir.Op) bool { return !analysis.IsPure(op) && !op.Is("fir.load") })
+		work := slices.IndexFunc(piece.Body().Ops(), func(op *mlir.Op) bool { return !ops.IsPure(op) && !op.Is("fir.load") })
 		if first := piece.Body().Ops()[work]; first == piece.Body().Last {
 			piece.Erase()
 		} else if first.Loc != nil {
 			piece.Loc = first.Loc
 		}
 	}
+	ix := s.m.In(s.kernels)
 	for _, v := range s.own {
-		if !s.hostScalars[v] && len(analysis.AccessesTo(v, s.kernels)) > 0 {
+		if !s.hostScalars[v] && len(ix.Named(v)) > 0 {
 			addCreate(s.kernels, v)
 		}
 	}

@@ -87,7 +87,7 @@ func cpuVersion(c *pass.Context, body *mlir.Op, symbols map[string]*mlir.Op) (fu
 	reason, hasBarrier := needsFibers(body, symbols), block.HasBarrier(body)
 	if reason == "" && (hasBarrier || c.Options.OptLevel > 0 && isWorthSplitting(body, symbols)) {
 		function = fresh(true)
-		err := block.Split(function)
+		err := block.Split(c.Memory(body), function)
 		if err == nil {
 			remarkCPU(c, body, "as loops"+map[bool]string{true: ", split at barriers"}[hasBarrier])
 			return function, false

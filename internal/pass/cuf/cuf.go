@@ -8,6 +8,7 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -123,7 +124,7 @@ func only(group []*mlir.Value) *mlir.Value {
 // eraseUnused erases the pure operation or load that made v if nothing uses it, and so on up its operands.
 func eraseUnused(v *mlir.Value) {
 	op := v.Def
-	if op == nil || op.Block == nil || op.Used() || fir.IsDeclare(op) || !analysis.IsPure(op) && !op.Is("fir.load") {
+	if op == nil || op.Block == nil || op.Used() || fir.IsDeclare(op) || !ops.IsPure(op) && !op.Is("fir.load") {
 		return
 	}
 	operands := slices.Clone(op.Operands)

@@ -6,6 +6,7 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -72,7 +73,7 @@ func Data(c *pass.Context) {
 // usesManagedArray reports whether op assigns, reduces or computes with a managed array. nvfortran does much of
 // that on the device, so programs count on its being in order with the default stream.
 func usesManagedArray(op *mlir.Op) bool {
-	if !strings.HasPrefix(op.Name, "hlfir.") || analysis.IsPure(op) || outsideRegions(op) != op {
+	if !strings.HasPrefix(op.Name, "hlfir.") || ops.IsPure(op) || outsideRegions(op) != op {
 		return false
 	}
 	return slices.ContainsFunc(slices.Concat(op.Operands, op.Captures()), func(v *mlir.Value) bool {

@@ -54,9 +54,8 @@ func HostAccess(c *pass.Context) {
 		case op.Is("fir.call"):
 			lowerRuntimeCall(c, op)
 		case strings.HasPrefix(op.Name, "hlfir."):
-			accesses, _ := analysis.Effects(op)
-			for _, access := range accesses {
-				if !access.Write && isDeviceOnly(access.Address) && !fir.IsHolder(access.Address.Type) {
+			for _, access := range c.Memory(op).Effects(op) {
+				if !access.Write && access.Address != nil && isDeviceOnly(access.Address) && !fir.IsHolder(access.Address.Type) {
 					op.SetOperand(slices.Index(op.Operands, access.Address), hostCopy(c, op, access.Address))
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -22,44 +23,40 @@ func reduceOnDevice(op *mlir.Op) {
 		return
 	}
 	b := fir.Before(op)
-	storage := b.Temporary(t)
-	operands, segments := mlir.Segments(mlir.Values(storage), nil, nil, nil, nil)
-	total := b.Op("hlfir.declare", operands, []mlir.Type{storage.Type, storage.Type}, segments,
-		mlir.Named("uniq_name", mlir.StringAttr(strings.TrimPrefix(op.Name, "hlfir.")))).Result()
-	how := intrinsicReductions[op.Name]
-	b.Store(b.Value("arith.constant", t, nil, mlir.Named("value", mlir.Attr(how.identity[t]+" : "+string(t)))), total)
+	operator, accumulated := intrinsicReductions[op.Name], t
+	ordered := fir.IsReal(t) && operator != acc.Add
+	if ordered {
+		accumulated = fir.IntegerOfBits(fir.Bits(t))
+	}
+	total := b.Declare(strings.TrimPrefix(op.Name, "hlfir."), b.Temporary(accumulated), nil).Value
+	b.Store(operator.Identity(b, accumulated), total)
 	rank := len(elemental.Body().Args)
 	var ones, extents []*mlir.Value
 	for dim := rank - 1; dim >= 0; dim-- {
 		ones = append(ones, b.Index(1))
 		extents = append(extents, b.Value("hlfir.get_extent", fir.Index, elemental.Operands[:1], mlir.Named("dim", mlir.IntAttr(int64(dim), fir.Index))))
 	}
-	operands, segments = mlir.Segments(nil, nil, nil, ones, extents, ones, mlir.Values(total))
-	loop := b.Op("cuf.kernel", operands, nil, segments, mlir.Named("reduceAttrs", mlir.ListAttr(mlir.Attr("#fir.reduce_attr<"+how.operator+">"))))
+	operands, segments := mlir.Segments(nil, nil, nil, ones, extents, ones, mlir.Values(total))
+	loop := b.Op("cuf.kernel", operands, nil, segments, mlir.Named("reduceAttrs", mlir.ListAttr(mlir.Attr("#fir.reduce_attr<"+operator+">"))))
 	body := loop.AddRegion().AddBlock(mlir.Types(ones)...)
 	inner, element := fir.AtEnd(body, op.Loc), elemental.Body().Last.Operands[0]
 	indices := slices.Clone(body.Args)
 	slices.Reverse(indices)
 	inner.Inline(elemental.Regions[0], indices...)
-	combine := how.real
-	if fir.IsInteger(t) {
-		combine = how.integer
+	if ordered {
+		element = operator.Key(inner, element)
 	}
-	inner.Store(inner.Binary(combine, inner.Load(total), element), total)
+	inner.Store(operator.Combine(inner, inner.Load(total), element), total)
 	inner.Op("fir.end", nil, nil)
-	op.Replace(b.Load(total))
+	result := b.Load(total)
+	if ordered {
+		result = operator.FromKey(b, result, t)
+	}
+	op.Replace(result)
 	for _, use := range elemental.Result().Uses() {
 		use.Op.Erase()
 	}
 	elemental.Erase()
 }
 
-// The identities are the values of the intrinsics for an empty array.
-var intrinsicReductions = map[string]struct {
-	operator, integer, real string
-	identity                map[mlir.Type]string
-}{
-	"hlfir.sum":    {"add", "arith.addi", "arith.addf", map[mlir.Type]string{"i32": "0", "i64": "0", "f32": "0.0", "f64": "0.0"}},
-	"hlfir.maxval": {"max", "arith.maxsi", "arith.maxnumf", map[mlir.Type]string{"i32": "-2147483648", "i64": "-9223372036854775808", "f32": "0xFF7FFFFF", "f64": "0xFFEFFFFFFFFFFFFF"}},
-	"hlfir.minval": {"min", "arith.minsi", "arith.minnumf", map[mlir.Type]string{"i32": "2147483647", "i64": "9223372036854775807", "f32": "0x7F7FFFFF", "f64": "0x7FEFFFFFFFFFFFFF"}},
-}
+var intrinsicReductions = map[string]acc.Operator{"hlfir.sum": acc.Add, "hlfir.maxval": acc.Max, "hlfir.minval": acc.Min}

@@ -7,6 +7,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -90,7 +91,7 @@ func reevaluate(b fir.Builder, v *mlir.Value, root fir.Variable, values mlir.Val
 	if values[v] != nil || fir.VariableOf(v) == root {
 		return true
 	}
-	if v.Def == nil || fir.IsDeclare(v.Def) || !analysis.IsPure(v.Def) && !v.DefinedBy("fir.load") {
+	if v.Def == nil || fir.IsDeclare(v.Def) || !ops.IsPure(v.Def) && !v.DefinedBy("fir.load") {
 		return false
 	}
 	depends := false

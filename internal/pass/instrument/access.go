@@ -2,31 +2,13 @@ package instrument
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 	"accord/internal/pass/kernel"
-)
-
-// The operations that read every element of each variable that they are given.
-var readers = []string{"hlfir.as_expr", "hlfir.all", "hlfir.any", "hlfir.count", "hlfir.dot_product", "hlfir.matmul",
-	"hlfir.matmul_transpose", "hlfir.transpose", "hlfir.cshift", "hlfir.reshape", "hlfir.concat", "hlfir.cmpchar",
-	"hlfir.char_trim", "hlfir.char_extremum", "hlfir.index", "hlfir.set_length"}
-
-// The operations whose operand groups are the array, the dimension and the mask.
-var maskedReaders = []string{"hlfir.sum", "hlfir.product", "hlfir.maxval", "hlfir.minval", "hlfir.maxloc", "hlfir.minloc"}
-
-// The functions of flang's runtime, by what they do to the arrays that they are given. The maskable ones read
-// only some elements when they have a mask, which follows the array (and FINDLOC's value).
-var (
-	readingCall = regexp.MustCompile(`^_FortranA(ioOutput(Descriptor|DerivedType|Ascii)|Norm2|Spread|Transfer|Parity|` +
-		`DotProduct|Matmul|Transpose|Cshift|Reshape|A(ll|ny)(Dim)?$|Count|PushArrayConstructorValue|(Allocatable|Pointer)AllocateSource)`)
-	maskableCall = regexp.MustCompile(`^_FortranA(Sum|Product|M(ax|in)(val|loc)|Findloc|I(All|Any|Parity)|Pack$|Cpp(Sum|Product))`)
-	writingCall  = regexp.MustCompile(`^_FortranA(ioInput(Descriptor|DerivedType|Ascii|Integer|Real|Complex|Logical)|RandomNumber)`)
 )
 
 // accesses reports what op reads and writes.
@@ -56,18 +38,8 @@ func (in *instrumenter) accesses(op *mlir.Op) {
 		}
 	case op.Is("hlfir.region_assign"):
 		in.orderedAssignment(op)
-	case op.Is(readers...):
-		for _, operand := range op.Operands {
-			in.variable(b, op, operand, read)
-		}
-	case op.Is(maskedReaders...):
-		if mask := op.Segment(2); len(mask) > 0 {
-			in.variable(b, op, mask[0], read)
-		} else {
-			in.variable(b, op, op.Operands[0], read)
-		}
-	case op.Is("fir.call"):
-		in.runtimeCall(b, op)
+	case strings.HasPrefix(op.Name, "hlfir."), op.Is("fir.call") && !analysis.IsUserCall(op):
+		in.wholeOperands(b, op)
 	}
 }
 
@@ -86,34 +58,28 @@ func discarded(v *mlir.Value) mode {
 	return unused
 }
 
-func (in *instrumenter) runtimeCall(b fir.Builder, call *mlir.Op) {
-	callee := fir.Callee(call)
-	boxes := slices.DeleteFunc(slices.Clone(call.Operands), func(v *mlir.Value) bool { return !fir.IsBox(v.Type) })
-	m := read
-	switch {
-	case writingCall.MatchString(callee):
-		m = write
-	case maskableCall.MatchString(callee):
-		boxes = slices.DeleteFunc(boxes, func(v *mlir.Value) bool { return uncast(v).DefinedBy("fir.absent") })
-		if unmasked := 1 + strings.Count(callee, "Findloc"); len(boxes) > unmasked {
-			boxes = boxes[1:]
+// wholeOperands reports the operands of an intrinsic, or of a call of flang's runtime, of which it uses every element.
+func (in *instrumenter) wholeOperands(b fir.Builder, op *mlir.Op) {
+	row := ops.Of(op)
+	var whole []int
+	for i, operand := range op.Operands {
+		v := analysis.Uncast(operand)
+		if row.Operand(op, i)&ops.All != 0 && !v.DefinedBy("fir.absent") && (fir.IsBox(operand.Type) || !op.Is("fir.call") || i == 1 && row.Is(ops.External)) {
+			whole = append(whole, i)
 		}
-	case !readingCall.MatchString(callee):
-		return
 	}
-	for _, box := range boxes {
-		in.variable(b, call, uncast(box), m)
+	// Under a mask, which follows the array and FINDLOC's value, only some elements are read.
+	if unmasked := 1 + strings.Count(fir.Callee(op), "Findloc"); row.Is(ops.Masked) && op.Is("fir.call") && len(whole) > unmasked ||
+		row.Is(ops.Masked) && !op.Is("fir.call") && len(op.Segment(2)) > 0 {
+		whole = whole[1:]
 	}
-	if len(boxes) == 0 && len(call.Operands) > 1 { // scalar input or output, after the statement's handle
-		in.variable(b, call, uncast(call.Operands[1]), m)
+	for _, i := range whole {
+		m := read
+		if row.Operand(op, i)&ops.Write != 0 {
+			m = write
+		}
+		in.variable(b, op, analysis.Uncast(op.Operands[i]), m)
 	}
-}
-
-func uncast(v *mlir.Value) *mlir.Value {
-	for v.DefinedBy("fir.convert") && fir.IsMemory(v.Def.Operands[0].Type) {
-		v = v.Def.Operands[0]
-	}
-	return v
 }
 
 // orderedAssignment covers WHERE, FORALL and vector subscripts. flang schedules those itself, so the host says
@@ -246,39 +212,14 @@ func composition(t mlir.Type) mode {
 // isPrivate reports whether an address is known to lie where the other side cannot have a copy: in a constant,
 // a temporary, or a local variable. On the host that variable's address must also be kept to itself.
 func (in *instrumenter) isPrivate(address *mlir.Value) bool {
-	for analysis.Base(address) != nil {
-		if address.DefinedBy("fir.load") {
-			return false
-		}
-		address = analysis.Base(address)
+	switch l := in.memory.Locate(address); {
+	case l.Indirect():
+		return false
+	case l.Kind == analysis.Dummy: // a kernel's entry rebuilds its descriptors on the stack
+		return in.device && l.Value != nil && l.Value.Def == nil && fir.IsHolder(l.Value.Type) && l.Value.Owner.Parent().Has(kernel.Mark)
+	case l.Kind == analysis.Local:
+		return l.Value.DefinedBy("hlfir.associate", "hlfir.forall_index", "fir.allocmem") || l.Value.DefinedBy("fir.alloca") && (in.device || !in.exposed[l.Value])
+	default:
+		return l.Kind == analysis.Nothing || in.memory.IsConstant(l)
 	}
-	switch {
-	case address.Def == nil: // a kernel's entry rebuilds its descriptors on the stack
-		return in.device && fir.IsHolder(address.Type) && address.Owner.Parent().Has(kernel.Mark)
-	case address.DefinedBy("fir.alloca"):
-		return in.device || !in.escapes[address]
-	case address.DefinedBy("fir.address_of"):
-		global := in.symbols[address.Def.Attr("symbol").Text()]
-		return global != nil && global.Has("constant")
-	}
-	return address.DefinedBy("hlfir.associate", "hlfir.forall_index", "fir.allocmem", "fir.zero_bits")
-}
-
-// escapes reports whether an address is put to any use other than reading and writing through it.
-func escapes(address *mlir.Value) bool {
-	for _, use := range address.Uses() {
-		op := use.Op
-		switch {
-		case op.Is("fir.load", "hlfir.assign", "fir.box_dims"), op.Is("fir.store") && use.Index == 1,
-			op.Is(readers...), op.Is(maskedReaders...), isLibraryCall(op):
-		case len(op.Results) == 0 || analysis.Base(op.Result()) != address || slices.ContainsFunc(op.Results, escapes):
-			return true
-		}
-	}
-	return false
-}
-
-func isLibraryCall(op *mlir.Op) bool {
-	callee := fir.Callee(op)
-	return readingCall.MatchString(callee) || writingCall.MatchString(callee) || maskableCall.MatchString(callee)
 }

@@ -99,16 +99,14 @@ func isOnlyMoved(v *mlir.Value) bool {
 	})
 }
 
-// inputsOf finds the variables that a kernel does not write, by their own names. It must run before any calls
-// are added, as a call may write what it is given.
-func inputsOf(function *mlir.Op) map[fir.Variable]bool {
+// inputsOf finds the variables that a kernel does not write, by their own names.
+func (in *instrumenter) inputsOf(function *mlir.Op) map[fir.Variable]bool {
 	if !function.Has(kernel.Mark) {
 		return nil
 	}
 	inputs := map[fir.Variable]bool{}
-	for op := range function.All() {
-		accesses, _ := analysis.Effects(op)
-		for _, access := range accesses {
+	for _, access := range in.memory.In(function).All {
+		if access.Address != nil {
 			root := analysis.Root(access.Address)
 			onlyRead, seen := inputs[root]
 			inputs[root] = (onlyRead || !seen) && !access.Write

@@ -24,12 +24,13 @@ func DroppedScalars(c *pass.Context) {
 			construct.Has(acc.FromKernels) || construct.Has(acc.FromCUDA) {
 			continue
 		}
+		ix := c.Memory(construct).In(construct)
 		for _, v := range analysis.Captured(construct) {
 			if !v.Declared() || !v.IsScalar() || v.Is("optional") || isNamed(construct, v) {
 				continue
 			}
-			store := lostStore(construct, v)
-			if store != nil && (v.Is("intent_out", "intent_inout") || analysis.LiveAfter(v, construct, function)) {
+			store := lostStore(ix, v)
+			if store != nil && (v.Is("intent_out", "intent_inout") || ix.ReadAfter(v, construct, function)) {
 				b := fir.After(construct)
 				b.Call("accord_check_dropped", nil, rt.Site(c, b, construct, v.Name(), 0, 0),
 					rt.Site(c, b, store, v.Name(), uint32(write), uint32(fir.Bytes(fir.Inner(v.Type)))), b.Convert(v.Value, fir.Ptr))
@@ -40,17 +41,21 @@ func DroppedScalars(c *pass.Context) {
 
 func isNamed(construct *mlir.Op, v fir.Variable) bool {
 	return slices.ContainsFunc(acc.Clauses(construct, acc.Data, acc.Privates, acc.Firstprivates, acc.Reductions),
-		func(clause acc.Clause) bool { return analysis.Holds(clause.Variable(), v) })
+		func(clause acc.Clause) bool {
+			return analysis.Holds(clause.Variable(), v) && !(clause.Implicit() && clause.Is("acc.firstprivate"))
+		})
 }
 
 // lostStore is an assignment to v in the construct, or nil if there is none or v is implicitly copied. It counts
 // in a loop that the compiler made v private to, as the program may well have meant it to last.
-func lostStore(construct *mlir.Op, v fir.Variable) *mlir.Op {
-	if slices.ContainsFunc(analysis.AccessesTo(v, construct), func(a analysis.Access) bool { return a.Atomic || a.Op.Is("acc.reduction") }) {
+func lostStore(ix *analysis.Index, v fir.Variable) *mlir.Op {
+	construct := ix.Scope
+	if slices.ContainsFunc(ix.Named(v), func(a analysis.Access) bool { return a.Atomic || a.Op.Is("acc.reduction") }) {
 		return nil
 	}
-	for _, assign := range construct.Collect("hlfir.assign", "acc.atomic.read") {
-		lost := fir.VariableOf(assign.Operands[1]) == v
+	for _, access := range ix.AllNamed(v) {
+		assign := access.Op
+		lost := access.Write && assign.Is("hlfir.assign", "acc.atomic.read")
 		for loop := assign.Parent(); lost && loop != construct; loop = loop.Parent() {
 			if loop.Is("acc.loop") {
 				clause, private := acc.Privatizer(loop, v)

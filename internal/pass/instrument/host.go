@@ -5,23 +5,21 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
-var (
-	freeingCall = regexp.MustCompile(`^_FortranA((Allocatable|Pointer)Deallocate|Destroy|MoveAlloc)`)
-	// These write no user data that the check device does not hear of.
-	knownCall = regexp.MustCompile(`^(_Fortran|llvm\.|accord_|(_QM(openacc|cuda|accord)\w*P|_QP)?(acc_|cuda)|_QMopenacc|_QMcudafor)`)
-)
+// These write no user data that the check device does not hear of.
+var knownCall = regexp.MustCompile(`^(_Fortran|llvm\.|accord_|(_QM(openacc|cuda|accord)\w*P|_QP)?(acc_|cuda)|_QMopenacc|_QMcudafor)`)
 
 // lifetime reports where op ends the life of memory that may be mapped.
 func (in *instrumenter) lifetime(op *mlir.Op) {
 	switch {
-	case op.Is("fir.freemem") && !in.isPrivate(op.Operands[0]), freeingCall.MatchString(fir.Callee(op)):
+	case len(op.Operands) > 0 && ops.Of(op).Operand(op, 0)&ops.Free != 0 && (op.Is("fir.call") || !in.isPrivate(op.Operands[0])):
 		in.freeing(op, op.Operands[0])
 	case op.Is("hlfir.assign") && (op.Has("realloc") || composition(fir.Element(op.Operands[1].Type))&padded != 0):
 		in.freeing(op, op.Operands[1])
-	case fir.IsDeclare(op) && op.Operands[0].DefinedBy("fir.alloca") && in.escapes[op.Operands[0]]:
+	case fir.IsDeclare(op) && op.Operands[0].DefinedBy("fir.alloca") && in.exposed[op.Operands[0]]:
 		if name := nameOf(op.Result()); name != "" && !fir.IsHolder(op.Result().Type) {
 			for _, end := range scopeEnds(op) {
 				b := fir.Before(end)

@@ -6,6 +6,7 @@
 package instrument
 
 import (
+	"accord/internal/analysis"
 	"accord/internal/diag"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
@@ -38,7 +39,8 @@ type instrumenter struct {
 	device  bool
 	symbols map[string]*mlir.Op
 	sites   map[siteKey]mlir.Attr
-	escapes map[*mlir.Value]bool  // by stack allocation
+	memory  *analysis.Memory
+	exposed map[*mlir.Value]bool  // the stack variables that a device may have a copy of
 	inputs  map[fir.Variable]bool // what the kernel being instrumented only reads
 }
 
@@ -58,8 +60,14 @@ func Run(c *pass.Context) {
 		if m == nil {
 			continue
 		}
-		in := instrumenter{c, m == c.Check, m.Symbols(), map[siteKey]mlir.Attr{}, map[*mlir.Value]bool{}, nil}
+		in := instrumenter{c, m == c.Check, m.Symbols(), map[siteKey]mlir.Attr{}, c.Memory(m.Op), map[*mlir.Value]bool{}, nil}
+		// The calls that are added would hide what each procedure does.
+		inputs := map[*mlir.Op]map[fir.Variable]bool{}
 		for _, function := range fir.Functions(m) {
+			inputs[function] = in.inputsOf(function)
+		}
+		for _, function := range fir.Functions(m) {
+			in.inputs = inputs[function]
 			in.function(function)
 		}
 		fir.DeclareCallees(m)
@@ -68,11 +76,10 @@ func Run(c *pass.Context) {
 
 func (in *instrumenter) function(function *mlir.Op) {
 	spellOutMaskedReads(function)
-	in.inputs = inputsOf(function)
 	var ops []*mlir.Op
 	for op := range function.All() {
 		if op.Is("fir.alloca") {
-			in.escapes[op.Result()] = escapes(op.Result())
+			in.exposed[op.Result()] = in.memory.MayBeMapped(op.Result())
 		}
 		// These run on another device, or allow no calls inside.
 		if op.Enclosing("omp.target", "omp.atomic.update", "omp.atomic.capture", "omp.workshare") == nil && !op.Has(acc.Hint) {

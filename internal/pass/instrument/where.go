@@ -26,21 +26,18 @@ func spellOutMaskedReads(function *mlir.Op) {
 			first, extent, _ := b.Dim(box, dim)
 			lower, extents = append(lower, b.Sub(first, b.Index(1))), append(extents, extent)
 		}
-		operands, segments := mlir.Segments(mlir.Values(b.Shape(nil, extents)), nil, nil)
-		t := mlir.Type("!hlfir.expr<" + strings.Repeat("?x", rank) + string(element) + ">")
-		elemental := b.Op("hlfir.elemental", operands, []mlir.Type{t}, segments, mlir.Named("unordered", mlir.Unit))
-		body := fir.AtEnd(elemental.AddRegion().AddBlock(), b.Loc)
-		var subscripts []*mlir.Value
-		for _, before := range lower {
-			subscripts = append(subscripts, body.Add(before, body.Block.AddArg(fir.Index)))
-		}
-		operands, segments = mlir.Segments(mlir.Values(array), nil, subscripts, nil, nil, nil)
-		triplets := mlir.Attr("array<i1: " + strings.Repeat("false, ", rank-1) + "false>")
-		address := body.Value("hlfir.designate", fir.Ref(element), operands, segments, mlir.Named("is_triplet", triplets))
-		body.Op("hlfir.yield_element", mlir.Values(body.Load(address)), nil)
-		yield.SetOperand(0, elemental.Result())
+		elemental := b.Elemental(element, extents, func(b fir.Builder, positions []*mlir.Value) *mlir.Value {
+			var subscripts []*mlir.Value
+			for dim, before := range lower {
+				subscripts = append(subscripts, b.Add(before, positions[dim]))
+			}
+			operands, segments := mlir.Segments(mlir.Values(array), nil, subscripts, nil, nil, nil)
+			triplets := mlir.Attr("array<i1: " + strings.Repeat("false, ", rank-1) + "false>")
+			return b.Load(b.Value("hlfir.designate", fir.Ref(element), operands, segments, mlir.Named("is_triplet", triplets)))
+		})
+		yield.SetOperand(0, elemental)
 		cleanup := mlir.AtEnd(yield.Regions[0].AddBlock(), b.Loc)
-		cleanup.Op("hlfir.destroy", elemental.Results, nil)
+		cleanup.Op("hlfir.destroy", mlir.Values(elemental), nil)
 		cleanup.Op("fir.end", nil, nil)
 	}
 }

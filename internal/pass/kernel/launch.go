@@ -6,6 +6,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -180,7 +181,7 @@ func cost(construct *mlir.Op, gangLoops int) int64 {
 			total++
 		case strings.HasPrefix(op.Name, "math."):
 			total += mathCost
-		case strings.HasPrefix(op.Name, "hlfir.") && !analysis.IsPure(op):
+		case strings.HasPrefix(op.Name, "hlfir.") && !ops.IsPure(op):
 			for _, operand := range op.Operands {
 				if fir.Rank(operand.Type) > 0 {
 					return 0

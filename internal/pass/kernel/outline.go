@@ -24,7 +24,7 @@ func Outline(c *pass.Context) {
 			c.Errorf(construct, "this kernels construct could not be split into kernels")
 			continue
 		}
-		o := outliner{c: c, symbols: symbols, construct: construct, values: mlir.ValueMap{}}
+		o := outliner{c: c, symbols: symbols, construct: construct, values: mlir.ValueMap{}, aliased: map[fir.Variable]bool{}}
 		o.outline()
 	}
 }
@@ -39,7 +39,7 @@ type outliner struct {
 	scope     *mlir.Value
 	values    mlir.ValueMap // from the host's values to the body's
 	clauses   []acc.Clause
-	variables []fir.Variable
+	aliased   map[fir.Variable]bool
 	arguments []Argument
 	attrs     []mlir.Attr
 }
@@ -72,7 +72,10 @@ func (o *outliner) outline() {
 		return nil
 	})
 	o.inner = fir.Before(moved)
-	o.variables = analysis.Captured(moved)
+	ix := o.c.Memory(moved).In(moved)
+	for _, v := range analysis.Captured(moved) {
+		o.aliased[v] = o.mayAlias(ix, v)
+	}
 	for _, v := range moved.Captures() {
 		v.ReplaceUsesIn(moved, o.pass(v))
 	}
@@ -216,7 +219,7 @@ func (o *outliner) passVariable(v fir.Variable) fir.Variable {
 	if argument.Optional {
 		attrs = append(attrs, "fir.optional")
 	}
-	aliased := o.mayAlias(v)
+	aliased := o.aliased[v]
 	if aliased {
 		attrs = append(attrs, "fir.target")
 	}
@@ -262,19 +265,12 @@ func (o *outliner) passByValue(v fir.Variable, present *mlir.Value) fir.Variable
 }
 
 // mayAlias reports whether the kernel may reach v's storage by another name.
-func (o *outliner) mayAlias(v fir.Variable) bool {
+func (o *outliner) mayAlias(ix *analysis.Index, v fir.Variable) bool {
 	root := analysis.Root(v.Value)
-	if root.Is("target", "pointer", "volatile", "cray_pointee") || strings.HasPrefix(string(root.Raw().Type), "!fir.ptr<") {
+	if root.Is("target", "pointer", "volatile") || ix.Locate(v.Value).Kind >= analysis.Pointee {
 		return true
 	}
-	// A routine reaches a global by its own name: any on the CPU, and a declared one on a device.
-	if global := o.symbols[root.Global()]; global != nil &&
-		(!o.c.Options.SIMT() || global.Has("acc.declare") || analysis.IsDeviceData(root.Value, o.symbols)) &&
-		slices.ContainsFunc(o.construct.Collect("fir.call", "fir.dispatch"), analysis.IsUserCall) {
-		return true
-	}
-	place := analysis.PlaceOf(v.Value, nil)
-	return place.Indirect && root != v || slices.ContainsFunc(o.variables, func(other fir.Variable) bool {
-		return other != v && analysis.Root(other.Value) == root && (v.Declared() || other.Declared())
-	})
+	// A routine of another file reaches a global by its own name: any on the CPU, and a declared one on a device.
+	reachable := !o.c.Options.SIMT() || analysis.IsDeclared(root, o.symbols) || analysis.IsDeviceData(root.Value, o.symbols) && root.Global() != ""
+	return slices.ContainsFunc(ix.Accesses(v), func(a analysis.Access) bool { return a.Address == nil && (reachable || a.Kind != analysis.Escaped) })
 }

@@ -73,7 +73,7 @@ func noteRoutines(c *pass.Context, types deviceTypes) {
 func foldClauses(c *pass.Context, function *mlir.Op) {
 	for _, op := range function.Collect(slices.Concat(acc.Entries, acc.Privatizations, []string{"acc.cache"})...) {
 		clause := acc.Clause{Op: op}
-		for _, declare := range redeclarations(op.Result()) {
+		for _, declare := range analysis.Declarations(op.Result()) {
 			foldRedeclaration(function, clause, declare)
 		}
 		op.Result().ReplaceUsesIf(op.Operands[0], func(use mlir.Use) bool {
@@ -90,19 +90,6 @@ func foldClauses(c *pass.Context, function *mlir.Op) {
 			op.Erase()
 		}
 	}
-}
-
-// redeclarations finds the declarations that flang made from a clause's result.
-func redeclarations(v *mlir.Value) []*mlir.Op {
-	var declares []*mlir.Op
-	for _, use := range v.Uses() {
-		if fir.IsDeclare(use.Op) && use.Index == 0 {
-			declares = append(declares, use.Op)
-		} else if use.Op.Is("fir.box_addr", "fir.convert", "fir.coordinate_of", "fir.unboxchar") {
-			declares = append(declares, redeclarations(use.Op.Result())...)
-		}
-	}
-	return declares
 }
 
 func foldRedeclaration(function *mlir.Op, clause acc.Clause, declare *mlir.Op) {

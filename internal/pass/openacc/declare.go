@@ -40,7 +40,7 @@ func follow(op *mlir.Op, action string, symbols map[string]*mlir.Op) bool {
 	switch {
 	case op.Is("hlfir.assign"):
 		v := fir.VariableOf(op.Operands[1])
-		if !v.Declared() || !isDeclared(v, symbols) && !v.Def.Has("acc.declare") || analysis.IsDeviceData(v.Value, symbols) {
+		if !v.Declared() || !analysis.IsDeclared(v, symbols) && !v.Def.Has("acc.declare") || analysis.IsDeviceData(v.Value, symbols) {
 			return false
 		}
 		followAssignment(op, v)

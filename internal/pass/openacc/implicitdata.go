@@ -27,7 +27,7 @@ func MapImplicitly(c *pass.Context, targets []*mlir.Op) {
 	m := mapper{c, c.Host.Symbols(), typesMappedInParts(c.Host)}
 	for _, target := range targets {
 		for _, v := range analysis.Captured(target) {
-			if _, named := visibleClause(target, v); !named && c.Options.SIMT() && !covered(target, v) && !isDeclared(v, m.symbols) {
+			if _, named := analysis.VisibleClause(target, v); !named && c.Options.SIMT() && !covered(target, v) && !analysis.IsDeclared(v, m.symbols) {
 				m.useParts(target, v)
 			}
 		}
@@ -50,13 +50,13 @@ type mapper struct {
 
 // mapAll puts the clauses that a compute construct needs on target, which is that construct or holds it.
 func (m mapper) mapAll(construct, target *mlir.Op) {
-	explicit := slices.Clone(acc.Operands(target, acc.Data))
+	explicit, ix := slices.Clone(acc.Operands(target, acc.Data)), m.c.Memory(construct).In(construct)
 	for _, v := range usedVariables(construct) {
 		if covered(construct, v) || covered(target, v) || v.DefinedIn(target) || analysis.IsConstant(v, m.symbols) {
 			continue
 		}
-		kind := m.decide(construct, v)
-		byValue := v.IsScalar() && kind == "copy" && !analysis.WrittenIn(v, construct)
+		kind := m.decide(ix, v)
+		byValue := v.IsScalar() && kind == "copy" && !ix.Writes(v) && !ix.IsCapturedIn(v, construct)
 		if target == construct || !byValue && (kind == "copy" || kind == "copyin" || kind == "present") {
 			if clause := m.add(target, v, kind, v.Name()); byValue {
 				clause.SetAttr(ByValueUnlessPresent, mlir.Unit)
@@ -99,7 +99,7 @@ func touches(construct *mlir.Op, v fir.Variable, values ...*mlir.Value) bool {
 			case !construct.Contains(op) || analysis.Shadowed(v, op, construct):
 				return false
 			case op.Is("acc.private"):
-				return op.Has(acc.LastValue)
+				return acc.Clause{Op: op}.LeavesValue()
 			case op.Is("acc.firstprivate"):
 				return !(acc.Clause{Op: op}).Implicit() || !fir.IsPointer(v.Type)
 			case op.Is("fir.box_dims", "fir.box_elesize", "fir.is_present", "acc.loop"):
@@ -114,8 +114,9 @@ func touches(construct *mlir.Op, v fir.Variable, values ...*mlir.Value) bool {
 	})
 }
 
-func (m mapper) decide(construct *mlir.Op, v fir.Variable) string {
-	clause, named := visibleClause(construct, v)
+func (m mapper) decide(ix *analysis.Index, v fir.Variable) string {
+	construct := ix.Scope
+	clause, named := analysis.VisibleClause(construct, v)
 	switch {
 	case analysis.IsDeviceData(v.Value, m.symbols):
 		return "deviceptr"
@@ -125,9 +126,9 @@ func (m mapper) decide(construct *mlir.Op, v fir.Variable) string {
 		return "no_create"
 	case named && slices.ContainsFunc(clause.Result().Uses(), isConditional):
 		return "copy" // which finds it present when the enclosing clause acted
-	case named || isDeclared(v, m.symbols):
+	case named || analysis.IsDeclared(v, m.symbols):
 		return "present"
-	case isCombined(construct, v):
+	case isCombined(ix, v):
 		return "copy"
 	case v.IsScalar() && (construct.Is("acc.kernels") || construct.Has(acc.FromKernels) || fir.IsMember(v.Def)):
 		return "copy"
@@ -147,12 +148,13 @@ func isConditional(use mlir.Use) bool { return acc.Operand(use.Op, acc.If) != ni
 
 // isCombined reports whether the region's threads produce one value of v together. A reduction within each
 // of several gangs, of a variable that they also set, does not.
-func isCombined(construct *mlir.Op, v fir.Variable) bool {
+func isCombined(ix *analysis.Index, v fir.Variable) bool {
+	construct := ix.Scope
 	if clause, ok := acc.Privatizer(construct, v); ok {
 		return clause.Is("acc.reduction")
 	}
 	var reduced, acrossGangs, assigned bool
-	for _, access := range analysis.AccessesTo(v, construct) {
+	for _, access := range ix.Named(v) {
 		switch {
 		case access.Atomic:
 			return true
@@ -167,37 +169,6 @@ func isCombined(construct *mlir.Op, v fir.Variable) bool {
 	}
 	manyGangs := acc.LevelsInside(construct)&acc.Gang != 0 || acc.Operand(construct, acc.NumGangs) != nil
 	return reduced && (acrossGangs || !assigned || !manyGangs)
-}
-
-// visibleClause finds the data clause that names v or what holds it: on the construct, on one around it, or
-// on a declare directive of the procedure.
-func visibleClause(construct *mlir.Op, v fir.Variable) (acc.Clause, bool) {
-	var directives []*mlir.Op
-	for op := construct; op != nil; op = op.Parent() {
-		directives = append(directives, op)
-		if op.Is("func.func") {
-			for inner := op.Body().First; inner != nil; inner = inner.Next {
-				if inner.Is("acc.declare_enter") {
-					directives = append(directives, inner)
-				}
-			}
-		}
-	}
-	for _, directive := range directives {
-		for _, clause := range acc.Clauses(directive, acc.Data) {
-			if clause.Kind() != "attach" && analysis.Holds(clause.Variable(), v) {
-				return clause, true
-			}
-		}
-	}
-	return acc.Clause{}, false
-}
-
-// isDeclared reports whether a declare directive gave v's global a place on the device.
-func isDeclared(v fir.Variable, symbols map[string]*mlir.Op) bool {
-	global := symbols[v.Global()]
-	// The descriptor of a CUDA managed pointer is on the device, which says nothing of its target.
-	return global != nil && global.Has("acc.declare") && !global.Has("data_attr") && acc.DeclareKind(global) != "declare_link"
 }
 
 var entryOps = map[string]string{"copy": "acc.copyin", "copyin": "acc.copyin", "present": "acc.present",

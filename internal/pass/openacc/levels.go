@@ -9,18 +9,25 @@ import (
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
+	"accord/internal/pass/sharing"
 )
 
 // AssignLevels gives each loop its final levels of parallelism, and says so in -Minfo. Of the independent
 // loops for which the user chose none, the outermost gets the gangs and the innermost the vector lanes.
 func AssignLevels(c *pass.Context) {
+	a := assigner{c, sharing.New(c)}
 	for _, function := range fir.Functions(c.Host) {
 		routine, _ := acc.RoutineOf(function)
-		assignInside(c, function, routine.Levels)
+		a.inside(function, routine.Levels)
 		for _, loop := range acc.Loops(function) {
 			remarkSchedule(c, loop)
 		}
 	}
+}
+
+type assigner struct {
+	c      *pass.Context
+	sharer *sharing.Sharer
 }
 
 // outermost lists the loops, compute constructs and routine calls inside op that no other holds.
@@ -40,34 +47,33 @@ func outermost(op *mlir.Op) []*mlir.Op {
 	return found
 }
 
-func assignInside(c *pass.Context, scope *mlir.Op, free acc.Levels) {
+func (a assigner) inside(scope *mlir.Op, free acc.Levels) {
 	for _, op := range outermost(scope) {
 		switch {
 		case op.Is("acc.serial"):
-			assignInside(c, op, 0)
+			a.inside(op, 0)
 		case op.Is(acc.Computes...):
-			assignInside(c, op, acc.AllLevels)
-			if hasOneGang(op) {
+			a.inside(op, acc.AllLevels)
+			if acc.HasOneGang(op) || a.needsOneGang(op) {
+				acc.SetOperands(op, acc.NumGangs, fir.Before(op).Int(1, fir.I32))
 				op.SetAttr(acc.OneGang, mlir.Unit)
-			} else {
-				checkTotals(c, op)
 			}
 		case op.Is("acc.loop"):
 			loop := acc.Loop{Op: op}
-			assign(c, loop, free)
+			a.assign(loop, free)
 			inside := free & loop.Levels().Inside()
 			if loop.GangDim() > 1 {
 				inside |= free & acc.Gang
 			}
-			assignInside(c, op, inside)
+			a.inside(op, inside)
 		case analysis.InDeviceCode(op) && op.Enclosing("acc.serial") == nil && acc.CallLevels(op)&^free != 0:
-			c.Errorf(op, "'%s' is a %s routine, and is called inside a loop that already uses that level",
+			a.c.Errorf(op, "'%s' is a %s routine, and is called inside a loop that already uses that level",
 				fir.SourceName(fir.Callee(op)), acc.CallLevels(op).Outermost())
 		}
 	}
 }
 
-func assign(c *pass.Context, loop acc.Loop, free acc.Levels) {
+func (a assigner) assign(loop acc.Loop, free acc.Levels) {
 	asked := loop.Levels()
 	switch {
 	case loop.Mode() == acc.Seq:
@@ -84,23 +90,24 @@ func assign(c *pass.Context, loop acc.Loop, free acc.Levels) {
 		if loop.SetLevels(asked & free); loop.Levels() == 0 {
 			loop.KeepSerial(reason)
 		}
-		c.Warnf(loop.Op, "this loop runs as '%s', not '%s': %s", loop.Levels(), asked, reason)
+		a.c.Warnf(loop.Op, "this loop runs as '%s', not '%s': %s", loop.Levels(), asked, reason)
 	case asked == 0:
-		loop.SetLevels(choose(loop, free&acc.LevelsInside(loop.Op).Outside()))
+		loop.SetLevels(a.choose(loop, free&acc.LevelsInside(loop.Op).Outside()))
 		if loop.Levels() == 0 && free == 0 && !analysis.InDeviceCode(loop.Op) && loop.Enclosing("acc.loop") == nil {
 			loop.KeepSerial("not in a compute construct or a gang, worker or vector routine")
 		} else if loop.Levels() == 0 {
 			loop.KeepSerial("other loops use every level")
 		}
-	case asked == acc.Gang && loop.GangDim() == 0 && free&acc.Vector != 0 && isInnermost(loop) && !writesGangState(loop) &&
-		len(outermost(loop.Parent())) == 1: // loops side by side must give a gang the same iterations
+	case asked == acc.Gang && loop.GangDim() == 0 && free&acc.Vector != 0 && isInnermost(loop) &&
+		len(outermost(sharing.ScopeOf(loop.Op))) == 1 && len(outermost(loop.Parent())) == 1 && // loops side by side must give a gang the same iterations
+		a.sharer.MayTakeLanes(loop):
 		loop.SetLevels(acc.Gang | acc.Vector)
 	}
 }
 
-func choose(loop acc.Loop, free acc.Levels) acc.Levels {
+func (a assigner) choose(loop acc.Loop, free acc.Levels) acc.Levels {
 	switch {
-	case isInnermost(loop) && free&acc.Gang != 0 && writesGangState(loop):
+	case isInnermost(loop) && free&acc.Gang != 0 && !a.sharer.MayTakeLanes(loop):
 		return acc.Gang
 	case isInnermost(loop) && free&acc.Vector != 0:
 		return free.Outermost() | acc.Vector
@@ -114,50 +121,32 @@ func isInnermost(loop acc.Loop) bool {
 		!slices.ContainsFunc(acc.Loops(loop.Op), func(inner acc.Loop) bool { return inner.Mode() == acc.Independent })
 }
 
-// writesGangState reports whether the loop writes what belongs to a gang, so that its lanes would race.
-func writesGangState(loop acc.Loop) bool {
-	construct := loop.Enclosing(acc.Computes...)
-	for _, clause := range acc.Clauses(loop.Op, acc.Firstprivates) {
-		if construct != nil && clause.Variable().IsScalar() && analysis.LiveAfter(clause.Variable(), loop.Op, construct) {
-			return true
-		}
-	}
-	for _, clause := range acc.Clauses(loop.Op, acc.Reductions) { // programs count the gangs by setting one to 1
-		if clause.Variable().IsScalar() && analysis.AlwaysSets(clause.Variable(), loop.Op) {
-			return true
-		}
-	}
-	return construct != nil && slices.ContainsFunc(acc.PrivateClauses(construct), func(clause acc.Clause) bool {
-		_, own := acc.Privatizer(loop.Op, clause.Variable())
-		return !own && analysis.WrittenIn(clause.Variable(), loop.Op)
-	})
-}
-
-func hasOneGang(construct *mlir.Op) bool {
-	gangs := acc.Operands(construct, acc.NumGangs)
-	if len(gangs) != 1 {
-		return false
-	}
-	n, _ := fir.Constant(gangs[0])
-	return n == 1
-}
-
-// checkTotals warns where a region reads a reduction across its gangs, which is complete only when it ends.
-func checkTotals(c *pass.Context, construct *mlir.Op) {
+// needsOneGang reports whether a region goes on to use the result of a reduction across its gangs. Gangs cannot wait
+// for each other, so only a region of one gang has that result before it ends.
+func (a assigner) needsOneGang(construct *mlir.Op) bool {
+	ix := a.c.Memory(construct).In(construct)
 	for _, loop := range acc.Loops(construct) {
+		if loop.Levels()&acc.Gang == 0 {
+			continue
+		}
 		for _, clause := range acc.Clauses(loop.Op, acc.Reductions) {
 			v := clause.Variable()
-			if loop.Levels()&acc.Gang == 0 || !v.IsScalar() || v.DefinedIn(construct) || analysis.Shadowed(v, loop.Op, construct.Parent()) {
+			if v.DefinedIn(construct) || analysis.Shadowed(v, loop.Op, construct.Parent()) {
 				continue
 			}
-			accesses := analysis.AccessesTo(v, construct)
-			if analysis.LiveAfter(v, loop.Op, construct) &&
-				slices.ContainsFunc(accesses, func(access analysis.Access) bool { return access.Read && !acc.IsClause(access.Op) }) {
-				c.Warnf(loop.Op, "'%s' is read later in this region, but its reduction across gangs ends only with the region", v.Name())
-				c.Note("end the parallel construct after this loop")
+			// The sums of a scalar meet when the kernel ends, and those of an array as each gang is done.
+			if slices.ContainsFunc(ix.Named(v), func(other analysis.Access) bool {
+				repeated := other.Op.Enclosing("acc.loop", "fir.do_loop", "scf.execute_region")
+				return (!other.Op.Is("acc.reduction") || acc.Clause{Op: other.Op}.Operator() != clause.Operator()) && !other.IsDescriptor() &&
+					(!v.IsScalar() || ix.Precedes(loop.Op, other.Op) || construct.Contains(repeated) && repeated.Contains(loop.Op))
+			}) {
+				a.c.Warnf(loop.Op, "this region runs as one gang, as it uses '%s' beside its reduction across gangs", v.Name())
+				a.c.Note("to use all gangs, give this loop a parallel construct of its own")
+				return true
 			}
 		}
 	}
+	return false
 }
 
 func remarkSchedule(c *pass.Context, loop acc.Loop) {

@@ -13,7 +13,7 @@ import (
 // the construct uses, as nvfortran does. They act only if the variable was not present: a program that maps it
 // answers for its members too, and the host's descriptors may then mean nothing.
 func (m mapper) mapMembers(construct *mlir.Op, parent fir.Variable) {
-	members := usedMembers(construct, parent)
+	members := usedMembers(m.c.Memory(construct).In(construct), parent)
 	if len(members) == 0 {
 		return
 	}
@@ -30,17 +30,23 @@ func (m mapper) mapMembers(construct *mlir.Op, parent fir.Variable) {
 
 // usedMembers lists the descriptors in v whose data the construct uses, and that are the same all through it.
 // One that leads to another comes before it.
-func usedMembers(construct *mlir.Op, v fir.Variable) (members []*mlir.Value) {
-	onHost := func(_ *mlir.Op, place analysis.Place) bool {
+func usedMembers(ix *analysis.Index, v fir.Variable) (members []*mlir.Value) {
+	construct := ix.Scope
+	// reach tests each descriptor on the way, and the runtime follows no address that is null.
+	onHost := func(op *mlir.Op) bool {
+		if !op.Is("fir.load") {
+			return analysis.CannotFail(op) || analysis.Base(op.Result()) != nil
+		}
+		place := analysis.PlaceOf(op.Operands[0], construct)
 		return place.Variable == v || place.IsScalar() && !place.Is("optional") && !analysis.IsDeviceData(place.Value, nil)
 	}
-	for _, access := range analysis.AccessesTo(v, construct) {
+	for _, access := range ix.Named(v) {
 		holder := access.Address
 		if !access.Read || !fir.IsHolder(holder.Type) || !holder.DefinedBy("hlfir.designate") ||
 			access.Op.Is("fir.load") && !touches(construct, v, access.Op.Result()) {
 			continue
 		}
-		if analysis.Invariant(holder, construct, onHost) &&
+		if ix.Invariant(holder, onHost) &&
 			!slices.ContainsFunc(members, func(other *mlir.Value) bool { return analysis.SameValue(other, holder) }) {
 			members = append(members, holder)
 		}

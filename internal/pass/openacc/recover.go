@@ -8,6 +8,7 @@ import (
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
+	"accord/internal/pass/sharing"
 )
 
 // RecoverLoops finds the counted loop in an acc.loop that flang made of branches. A loop that is itself
@@ -26,26 +27,29 @@ func RecoverLoops(c *pass.Context) {
 		joinBlocks(loop.Op)
 		loop.RemoveAttr("unstructured", "collapse", "collapseDeviceType")
 	}
+	sharer := sharing.New(c)
 	for _, loop := range acc.Loops(c.Host.Op) {
-		if loop.Mode() != acc.Independent || loop.Enclosing("acc.serial") != nil {
-			keepIndex(loop)
+		if loop.Mode() != acc.Independent || !sharing.ScopeOf(loop.Op).Is("acc.parallel", "func.func") {
+			keepIndex(c.Memory(loop.Op), sharer, loop)
 		}
 	}
 }
 
-// keepIndex lets device code read the index after a sequential loop, as a search does. The directive makes it
-// private, but with nvfortran it keeps its value.
-func keepIndex(loop acc.Loop) {
-	scope := loop.Enclosing(append([]string{"func.func"}, acc.Computes...)...)
+// keepIndex lets later code read the index after a loop of `kernels` or a sequential loop, as a search does. The
+// directive makes it private, but with nvfortran it keeps its value.
+func keepIndex(m *analysis.Memory, sharer *sharing.Sharer, loop acc.Loop) {
+	scope := sharing.ScopeOf(loop.Op)
 	for _, clause := range acc.Clauses(loop.Op, acc.Privates) {
 		index := clause.Variable()
+		// Outside a region, a variable that other procedures share is not worth a kernel for what is not promised.
 		switch {
-		case !clause.Implicit() || !analysis.LiveAfter(index, loop.Op, scope):
+		case !clause.Implicit() || !sharer.IsNeeded(index, loop.Op):
+		case !scope.Is("func.func") && m.Locate(index.Value).Kind != analysis.Local && !m.ReadAfter(index, loop.Op, scope):
 		case loop.Dimensions() == 0:
 			clause.Remove()
 		case loop.Dimensions() == 1:
 			b := fir.After(loop.Op)
-			b.Store(b.Convert(b.FinalIndex(loop.Bounds(0)), fir.Inner(index.Type)), index.Value)
+			b.Store(b.Convert(b.FinalIndex(loop.Bounds(0)), fir.Inner(index.Type)), index.Value).SetAttr(sharing.FinalIndex, mlir.Unit)
 		}
 	}
 }

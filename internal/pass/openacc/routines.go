@@ -11,8 +11,7 @@ import (
 )
 
 // ImplicitRoutine makes a `routine seq` of each procedure of this file that device code can reach and no
-// directive names (OpenACC 3.3, 2.15.1). On each call in device code it notes the levels that the routine
-// uses, and what it does with its arguments.
+// directive names (OpenACC 3.3, 2.15.1). On each call in device code it notes the levels that the routine uses.
 func ImplicitRoutine(c *pass.Context) {
 	symbols := c.Host.Symbols()
 	work := c.Host.Op.Collect(slices.Concat(acc.Computes, []string{"cuf.kernel"})...)
@@ -39,9 +38,6 @@ func ImplicitRoutine(c *pass.Context) {
 				}
 				if routine.Levels != 0 && op.Is("fir.call", "fir.dispatch") {
 					acc.SetCallLevels(op, routine.Levels)
-				}
-				if op.Is("fir.call") {
-					noteArguments(op, function)
 				}
 			}
 		}
@@ -71,39 +67,6 @@ func isCUDADeviceProcedure(function *mlir.Op) bool {
 func IsDeviceProcedure(function *mlir.Op) bool {
 	routine, ok := acc.RoutineOf(function)
 	return ok && routine.Bind == "" || isCUDADeviceProcedure(function)
-}
-
-func noteArguments(call, callee *mlir.Op) {
-	if callee.Body() == nil || len(callee.Body().Args) != len(call.Operands) {
-		return
-	}
-	for i, arg := range callee.Body().Args {
-		for _, use := range arg.Uses() {
-			if !fir.IsDeclare(use.Op) {
-				continue
-			}
-			if list := argumentList(fir.VariableOf(use.Op.Result()), callee); list != "" {
-				call.SetAttr(list, mlir.DenseAttr(fir.I64, append(call.Attr(list).Ints(), int64(i))...))
-			}
-		}
-	}
-}
-
-// argumentList names the attribute that lists a dummy argument on a call, or is "".
-func argumentList(v fir.Variable, callee *mlir.Op) string {
-	switch {
-	case v.Is("intent_in") && !v.Is("pointer") && !fir.IsRecord(fir.Element(v.Type)):
-		return analysis.ReadOnlyArguments
-	case !v.IsScalar() || v.Is("optional"):
-		return ""
-	case v.Is("intent_out") || analysis.AlwaysSets(v, callee):
-		return analysis.SetOnlyArguments
-	}
-	if accesses := analysis.AccessesTo(v, callee); len(accesses) > 0 &&
-		!slices.ContainsFunc(accesses, func(access analysis.Access) bool { return !access.Atomic }) {
-		return analysis.AtomicArguments
-	}
-	return ""
 }
 
 // bind redirects a call to the procedure that a bind clause names.

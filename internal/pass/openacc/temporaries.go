@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
@@ -51,7 +52,7 @@ func refillTuple(b fir.Builder, tuple *mlir.Value) *mlir.Value {
 		for _, access := range use.Op.Result().Uses() {
 			if access.Op.Is("fir.store") {
 				b.Store(readdress(b.Builder, access.Op.Operands[0]), field)
-			} else if declares := redeclarations(access.Op.Result()); len(declares) > 0 {
+			} else if declares := analysis.Declarations(access.Op.Result()); len(declares) > 0 {
 				b.Store(asField(b, fir.VariableOf(declares[0].Result()), fir.Inner(field.Type)), field)
 			} else {
 				b.Store(access.Op.Result(), field) // a dummy procedure

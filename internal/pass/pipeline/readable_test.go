@@ -8,8 +8,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
@@ -57,7 +57,7 @@ func isNested(op *mlir.Op) bool {
 	if op.Is("arith.constant", "fir.convert", "fir.shape", "fir.dummy_scope", "llvm.getelementptr") {
 		return true
 	}
-	return (analysis.IsPure(op) && !fir.IsDeclare(op) || op.Is("fir.load")) && len(op.Results) == 1 && len(op.Result().Uses()) == 1 &&
+	return (ops.IsPure(op) && !fir.IsDeclare(op) || op.Is("fir.load")) && len(op.Results) == 1 && len(op.Result().Uses()) == 1 &&
 		op.Result().Uses()[0].Op.Block == op.Block
 }
 

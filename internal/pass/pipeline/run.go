@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"accord/internal/analysis"
 	"accord/internal/diag"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -61,6 +62,10 @@ func runStep(c *pass.Context, s step) {
 			}
 		}
 	}()
+	c.Forget()
+	for _, m := range c.Modules() {
+		analysis.Forget(m.Op)
+	}
 	s.run(c)
 	for _, part := range []struct {
 		name   string

@@ -11,6 +11,7 @@ import (
 	"accord/internal/pass/openacc"
 	"accord/internal/pass/private"
 	"accord/internal/pass/schedule"
+	"accord/internal/pass/sharing"
 	"accord/internal/pass/storage"
 )
 
@@ -41,7 +42,9 @@ var table = []step{
 	{"acc-recover-loops", openacc.RecoverLoops},
 	{"acc-private-sections", private.Sections},
 	{"acc-import-declares", openacc.ImportDeclares},
+	{"import-intents", openacc.ImportIntents},
 	{"cuf-kernel-loops", cuf.KernelLoops},
+	{"acc-reallocate", auto.Reallocate},
 	{"acc-follow-allocation", openacc.FollowAllocation},
 	{"acc-attach-routines", openacc.AttachRoutines},
 
@@ -51,8 +54,8 @@ var table = []step{
 	{"acc-raise-loops", auto.RaiseLoops},
 	{"acc-array-loops", auto.ArrayLoops},
 	{"acc-resolve-auto", auto.ResolveAuto},
+	{"acc-share", sharing.Run},
 	{"acc-split-kernels", auto.SplitKernels},
-	{"acc-private-scalars", openacc.PrivateScalars},
 	{"acc-collapse", openacc.Collapse},
 	{"acc-order-dimensions", auto.OrderDimensions},
 	{"acc-assign-levels", openacc.AssignLevels},
@@ -97,15 +100,15 @@ var order = []struct{ first, then, because string }{
 	{"extract-device", "cuf-deep-copies", "device code has its own assignment"},
 	{"extract-device", "cuf-managed", "device code allocates from its own heap"},
 	{"acc-canonicalize", "acc-recover-loops", "bounds move out of the loop, so they must not name its clauses"},
-	{"acc-implicit-routine", "acc-private-scalars", "a scalar that a callee only reads is not assigned"},
+	{"acc-reallocate", "acc-follow-allocation", "a declared variable that the host reallocates is mapped anew"},
 	{"acc-implicit-routine", "acc-assign-levels", "a loop must leave free the levels of the routines that it calls"},
 	{"acc-implicit-routine", "acc-raise-loops", "a loop that calls a vector routine cannot take that level"},
 	{"acc-array-loops", "acc-resolve-auto", "the dependence test sees elements more sharply than sections"},
 	{"acc-resolve-auto", "acc-split-kernels", "a kernel is made for each independent nest"},
-	{"acc-split-kernels", "acc-private-scalars", "later passes know only parallel and serial constructs"},
+	{"acc-share", "acc-split-kernels", "what later code needs of a loop is plain while the construct is whole"},
 	{"acc-collapse", "acc-order-dimensions", "the loops of a nest change places once they are one"},
-	{"acc-private-scalars", "acc-collapse", "loops merge only if their private copies can"},
-	{"acc-private-scalars", "acc-implicit-data", "a private scalar needs no data clause, and a reduction needs copy"},
+	{"acc-share", "acc-collapse", "loops merge only if their private copies can"},
+	{"acc-share", "acc-implicit-data", "a private scalar needs no data clause, and a reduction needs copy"},
 	{"acc-assign-levels", "acc-implicit-data", "a reduction within each gang leaves its variable private"},
 	{"acc-canonicalize", "acc-hidden-clauses", "a marker must name the variable, not a clause's result"},
 	{"acc-hidden-clauses", "acc-private-sections", "a hidden clause may name a section too"},

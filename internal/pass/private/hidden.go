@@ -10,6 +10,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -132,7 +133,7 @@ func placeMember(member fir.Variable, op *mlir.Op) fir.Variable {
 		if analysis.Shadowed(fir.VariableOf(v), op, construct.Parent()) {
 			return false
 		}
-		return !v.DefinedIn(construct) || v.Def != nil && !fir.IsDeclare(v.Def) && analysis.IsPure(v.Def) &&
+		return !v.DefinedIn(construct) || v.Def != nil && !fir.IsDeclare(v.Def) && ops.IsPure(v.Def) &&
 			!slices.ContainsFunc(v.Def.Operands, func(operand *mlir.Value) bool { return !fixed(operand) })
 	}
 	if !fixed(member.Value) {

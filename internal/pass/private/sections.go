@@ -6,6 +6,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -212,7 +213,7 @@ func (s sections) usesOf(v fir.Variable, op *mlir.Op, own bool) (u uses) {
 					follow(result, direct && !s.aliases[user])
 				}
 			default:
-				u.whole = u.whole || !analysis.IsPure(user) || slices.ContainsFunc(user.Results, analysis.IsNeeded)
+				u.whole = u.whole || !ops.IsPure(user) || slices.ContainsFunc(user.Results, analysis.IsNeeded)
 			}
 		}
 	}

@@ -54,7 +54,7 @@ func (s *scheduler) runRow(b fir.Builder, space space, copies []private, outer [
 	}
 	if !s.vectorizes(space.loop) {
 		whole(b)
-	} else if parts := planSplit(space.loop, copies, s.isDefined); parts != nil {
+	} else if parts := planSplit(s.c.Memory(space.loop.Op), space.loop, copies, s.isDefined); parts != nil {
 		withUnitStrides(b, space.loop, func(b fir.Builder) { s.runSplit(b, parts, space, outer, start, end) })
 	} else {
 		withUnitStrides(b, space.loop, whole)
@@ -132,12 +132,13 @@ func isShared(address *mlir.Value) bool {
 }
 
 // relaxReductions lets LLVM reorder the floating-point operations that accumulate a reduction, and no others.
-func relaxReductions(loop acc.Loop, copies []private) {
+func relaxReductions(m *analysis.Memory, loop acc.Loop, copies []private) {
+	ix := m.In(loop.Op)
 	for _, own := range copies {
 		if !own.clause.Is("acc.reduction") || !own.copy.IsScalar() || !fir.IsReal(fir.Inner(own.copy.Type)) && !fir.IsComplex(fir.Inner(own.copy.Type)) {
 			continue
 		}
-		for _, access := range analysis.AccessesTo(own.copy, loop.Op) {
+		for _, access := range ix.Named(own.copy) {
 			if access.Op.Is("fir.load") {
 				relax(access.Op.Result())
 			}

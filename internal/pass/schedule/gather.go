@@ -1,7 +1,7 @@
 package schedule
 
 import (
-	"strings"
+	"slices"
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
@@ -27,9 +27,9 @@ type gathering struct {
 }
 
 // gatherAtomics rewrites the loop's updates, and returns what applies the copies after the loop.
-func gatherAtomics(loop acc.Loop) (apply func(fir.Builder)) {
+func gatherAtomics(m *analysis.Memory, loop acc.Loop) (apply func(fir.Builder)) {
 	var all []gathering
-	for _, updates := range gatherable(loop) {
+	for _, updates := range gatherable(m, loop) {
 		g := newGathering(loop, updates[0])
 		for _, update := range updates {
 			g.redirect(update)
@@ -63,52 +63,31 @@ func wholeOf(address *mlir.Value) *mlir.Value {
 	return address
 }
 
-// memberOf names the component of its variable that an address lies in, or is "".
-func memberOf(address *mlir.Value, scope *mlir.Op) (name mlir.Attr) {
-	for v := address; v != nil && v.DefinedIn(scope); v = analysis.Base(v) {
-		if fir.IsMember(v.Def) {
-			name = v.Def.Attr("component")
-		}
-	}
-	return name
-}
-
 // gatherable returns the updates of each variable that the loop uses in no other way.
-func gatherable(loop acc.Loop) (groups [][]*mlir.Op) {
+func gatherable(m *analysis.Memory, loop acc.Loop) (groups [][]*mlir.Op) {
 	updates := loop.Collect("acc.atomic.update")
-	if len(updates) == 0 || callsOut(loop) {
+	if len(updates) == 0 {
 		return nil
 	}
+	ix, seen := m.In(loop.Op), map[*mlir.Op]bool{}
 	for _, first := range updates {
-		if group := updatesOfSame(loop, first); len(group) > 0 && group[0] == first {
+		// The descriptor is read ahead of the loop, which may never reach the update.
+		whole, operator := wholeOf(first.Operands[0]), updateOperator(first)
+		if seen[first] || operator == "" || !isShared(whole) || fir.IsVolatile(whole.Type) || !ix.Hoistable(whole) || analysis.Root(whole).Is("optional") {
+			continue
+		}
+		var group []*mlir.Op
+		accesses := ix.To(m.Locate(whole))
+		for _, access := range accesses {
+			if seen[access.Op] = true; updateOperator(access.Op) == operator && analysis.SameValue(wholeOf(access.Address), whole) {
+				group = append(group, access.Op)
+			}
+		}
+		if len(group) == len(accesses) && slices.Contains(group, first) {
 			groups = append(groups, group)
 		}
 	}
 	return groups
-}
-
-func updatesOfSame(loop acc.Loop, first *mlir.Op) []*mlir.Op {
-	whole, operator := wholeOf(first.Operands[0]), updateOperator(first)
-	v, member := analysis.PlaceOf(whole, loop.Op).Variable, memberOf(whole, loop.Op)
-	// The descriptor is read ahead of the loop, which may never reach the update.
-	isThere := func(_ *mlir.Op, place analysis.Place) bool { return !place.Indirect && !place.Is("optional") }
-	if operator == "" || !isShared(whole) || v.DefinedIn(loop.Op) || analysis.Shadowed(v, first, loop.Op) ||
-		v.Is("target", "pointer", "optional", "volatile") || v.Storage() != nil || strings.Contains(string(whole.Type), "!fir.ptr<") ||
-		!whole.DefinedBy("fir.load") && !analysis.Invariant(whole, loop.Op, isThere) ||
-		whole.DefinedBy("fir.load") && !analysis.Invariant(whole.Def.Operands[0], loop.Op, isThere) {
-		return nil
-	}
-	var group []*mlir.Op
-	for _, access := range analysis.AccessesTo(v, loop.Op) {
-		switch other := memberOf(access.Address, loop.Op); {
-		case other != member && other != "" && member != "", access.Op.Is("fir.load") && fir.IsHolder(access.Address.Type):
-		case updateOperator(access.Op) == operator && analysis.SameValue(wholeOf(access.Address), whole):
-			group = append(group, access.Op)
-		default:
-			return nil
-		}
-	}
-	return group
 }
 
 func newGathering(loop acc.Loop, update *mlir.Op) gathering {

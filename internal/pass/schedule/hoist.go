@@ -14,50 +14,21 @@ const hoisted = "accord.hoisted"
 
 // hoistMembers loads ahead of a parallel loop the descriptors and scalars that it takes from a derived type.
 // LLVM cannot when the load is under a condition, and then does not vectorize.
-func hoistMembers(loop acc.Loop) {
-	if callsOut(loop) {
-		return
-	}
-	var moved, kept []*mlir.Value
+func hoistMembers(m *analysis.Memory, loop acc.Loop) {
+	ix, moved := m.In(loop.Op), map[analysis.Location][]*mlir.Value{}
 	for _, load := range loop.Collect("fir.load") {
-		v := load.Result()
-		if !isPlainMember(load.Operands[0], loop) || !fir.IsBox(v.Type) && !fir.IsTrivial(v.Type) {
+		v, address := load.Result(), load.Operands[0]
+		if !fir.IsMember(address.Def) || !address.DefinedIn(loop.Op) || !isShared(address) || !fir.IsBox(v.Type) && !fir.IsTrivial(v.Type) || !ix.Hoistable(v) {
 			continue
 		}
-		same := func(other *mlir.Value) bool { return analysis.SameValue(other, v) }
-		switch i := slices.IndexFunc(moved, same); {
-		case analysis.Shadowed(analysis.PlaceOf(load.Operands[0], loop.Op).Variable, load, loop.Op), slices.ContainsFunc(kept, same):
-		case i >= 0:
-			load.Replace(moved[i])
-		case analysis.Invariant(v, loop.Op, nil):
-			moved = append(moved, analysis.Recompute(mlir.Before(loop.Op), v, loop.Op, mlir.ValueMap{}))
-			moved[len(moved)-1].Def.SetAttr(hoisted, mlir.Unit)
-			load.Replace(moved[len(moved)-1])
-		default:
-			kept = append(kept, v)
+		at := m.Loaded(load)
+		i := slices.IndexFunc(moved[at], func(other *mlir.Value) bool { return analysis.SameValue(other, v) })
+		if i < 0 {
+			i, moved[at] = len(moved[at]), append(moved[at], analysis.Recompute(mlir.Before(loop.Op), v, loop.Op, mlir.ValueMap{}))
+			moved[at][i].Def.SetAttr(hoisted, mlir.Unit)
 		}
+		load.Replace(moved[at][i])
 	}
-}
-
-// callsOut reports whether the loop calls a procedure that may touch what is not passed to it.
-func callsOut(loop acc.Loop) bool {
-	return slices.ContainsFunc(loop.Collect("fir.call", "fir.dispatch"), func(call *mlir.Op) bool {
-		_, opaque := analysis.Effects(call)
-		return opaque
-	})
-}
-
-// isPlainMember recognizes `v%a%b`, which can be read whether or not the loop would, and by no other name.
-func isPlainMember(address *mlir.Value, loop acc.Loop) bool {
-	v := address
-	for ; v.DefinedIn(loop.Op); v = v.Def.Operands[0] {
-		if !fir.IsMember(v.Def) || len(v.Def.Operands) > 1 {
-			return false
-		}
-	}
-	variable := fir.VariableOf(v)
-	return v != address && isShared(v) && !variable.Is("optional", "volatile") &&
-		(fir.IsHolder(address.Type) || !variable.Is("target") && variable.Storage() == nil)
 }
 
 // withUnitStrides builds a loop's row twice if it uses pointer members: once for when all are contiguous in

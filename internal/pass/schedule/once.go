@@ -6,6 +6,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -298,7 +299,7 @@ func (o *once) broadcastResults(guard *mlir.Op, variables []*mlir.Value, team rt
 
 func isReadOutside(address *mlir.Value, op *mlir.Op) bool {
 	return slices.ContainsFunc(address.Uses(), func(use mlir.Use) bool {
-		if analysis.IsPure(use.Op) {
+		if ops.IsPure(use.Op) {
 			return slices.ContainsFunc(use.Op.Results, func(result *mlir.Value) bool { return isReadOutside(result, op) })
 		}
 		return !op.Contains(use.Op)

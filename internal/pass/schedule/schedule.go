@@ -136,15 +136,16 @@ func (s *scheduler) lowerLoop(loop acc.Loop, at place) {
 		group.SetAttr(marker, mlir.Unit)
 	}
 	copies := s.privatize(fir.Before(loop.Op), loop.Op)
+	leaveValues := s.finalValues(loop, copies)
 	if !s.simt && levels != 0 {
-		relaxReductions(loop, copies)
+		relaxReductions(s.c.Memory(loop.Op), loop, copies)
 	}
 	applyGathered := func(fir.Builder) {}
 	if !s.simt && levels&acc.Gang != 0 && loop.Dimensions() > 0 && s.c.Options.OptLevel > 0 {
-		applyGathered = gatherAtomics(loop)
+		applyGathered = gatherAtomics(s.c.Memory(loop.Op), loop)
 	}
 	if !s.simt && levels != 0 && s.c.Options.OptLevel > 0 {
-		hoistMembers(loop)
+		hoistMembers(s.c.Memory(loop.Op), loop)
 	}
 	s.lowerInside(loop.Op, inside)
 
@@ -160,10 +161,8 @@ func (s *scheduler) lowerLoop(loop acc.Loop, at place) {
 		ranLast = s.takeBlock(b, loop, copies)
 	}
 	applyGathered(b)
+	leaveValues(b, ranLast)
 	for _, own := range copies {
-		if own.clause.Has(acc.LastValue) {
-			b.When(ranLast, func(b fir.Builder) { b.Store(b.Load(own.copy.Value), own.original.Value) })
-		}
 		if own.clause.Is("acc.reduction") {
 			s.reduce(b, own, group, at.team, inside.inGangLoop)
 		}

@@ -8,6 +8,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
@@ -41,13 +42,13 @@ type part struct {
 }
 
 // planSplit returns nil if the body is better left whole, or cannot be split.
-func planSplit(loop acc.Loop, copies []private, defined func(symbol string) bool) *split {
+func planSplit(m *analysis.Memory, loop acc.Loop, copies []private, defined func(symbol string) bool) *split {
 	loops := len(loop.Collect("fir.do_loop")) > 0
 	if len(loop.Regions[0].Blocks) > 1 || !loops && len(loop.Collect(vectorMath...)) == 0 ||
 		len(loop.Collect("fir.iterate_while", "scf.execute_region", "llvm.intr.stacksave", "fir.allocmem")) > 0 {
 		return nil
 	}
-	p := &split{uniformity: newUniformity(loop, copies, loops), ends: map[*mlir.Op]*part{}, partOf: map[*mlir.Op]*part{},
+	p := &split{uniformity: newUniformity(m, loop, copies, loops), ends: map[*mlir.Op]*part{}, partOf: map[*mlir.Op]*part{},
 		handed: map[*mlir.Value]bool{}, buffers: map[*mlir.Value]*mlir.Value{}}
 	if loops && !p.favoursRows() {
 		return nil
@@ -132,7 +133,7 @@ func cuts(ops []*mlir.Op, defined func(string) bool) (places []int) {
 
 // isRepeated reports whether a part that needs v computes it again, as it does addresses and subscripts.
 func (p *split) isRepeated(v *mlir.Value) bool {
-	return analysis.IsPure(v.Def) && !fir.IsTrivial(v.Type) || v.DefinedBy("fir.convert", "fir.load") && p.follows(v) &&
+	return ops.IsPure(v.Def) && !fir.IsTrivial(v.Type) || v.DefinedBy("fir.convert", "fir.load") && p.follows(v) &&
 		(v.DefinedBy("fir.convert") || len(p.writes[analysis.Origin(v.Def.Operands[0])]) == 1)
 }
 
@@ -162,19 +163,21 @@ func (p *split) findHanded() bool {
 func (p *split) findScalars(copies []private) bool {
 	byOrigin := map[*mlir.Value][]analysis.Access{}
 	var origins []*mlir.Value
-	for op := range p.loop.All() {
-		accesses, _ := analysis.Effects(op)
-		for _, access := range accesses {
-			origin := analysis.Origin(access.Address)
-			if p.partOf[op] == nil || isShared(origin) || p.writes[origin] == nil || p.variables[origin] ||
-				p.index != nil && origin == analysis.Origin(p.index.Operands[1]) {
-				continue
-			}
-			if byOrigin[origin] == nil {
-				origins = append(origins, origin)
-			}
-			byOrigin[origin] = append(byOrigin[origin], access)
+	for _, access := range p.ix.All {
+		if access.Kind == analysis.Local && access.Target && p.ix.Changes(access.Location) {
+			return false // other names may lead there too
+		} else if access.Address == nil {
+			continue
 		}
+		origin := analysis.Origin(access.Address)
+		if p.partOf[access.Op] == nil || isShared(origin) || p.writes[origin] == nil || p.variables[origin] ||
+			p.index != nil && origin == analysis.Origin(p.index.Operands[1]) {
+			continue
+		}
+		if byOrigin[origin] == nil {
+			origins = append(origins, origin)
+		}
+		byOrigin[origin] = append(byOrigin[origin], access)
 	}
 	for _, origin := range origins {
 		accesses, clause := byOrigin[origin], clauseOf(origin, copies)
@@ -188,13 +191,13 @@ func (p *split) findScalars(copies []private) bool {
 			continue
 		}
 		first := p.partOf[accesses[0].Op]
-		setsFirst := accesses[0].Op.Block == first.ops[0].Block && !accesses[0].Read && fir.IsTrivial(fir.Inner(origin.Type))
+		setsFirst := accesses[0].Op.Block == first.ops[0].Block && accesses[0].Sets && !accesses[0].Read && fir.IsTrivial(fir.Inner(origin.Type))
 		if !slices.ContainsFunc(accesses, func(access analysis.Access) bool { return p.partOf[access.Op] != first }) &&
 			(setsFirst || first.ops[0].Block == p.loop.Body() || origin.Def != nil && p.partOf[origin.Def] == first) {
 			continue
 		}
-		if !origin.DefinedBy("fir.alloca") || !fir.IsTrivial(fir.Inner(origin.Type)) || fir.VariableOf(accesses[0].Address).Is("target") ||
-			!origin.DefinedIn(p.loop.Op) && (!clause.Is("acc.private") || clause.Has(acc.LastValue)) {
+		if !origin.DefinedBy("fir.alloca") || !fir.IsTrivial(fir.Inner(origin.Type)) ||
+			!origin.DefinedIn(p.loop.Op) && (!clause.Is("acc.private") || acc.Clause{Op: clause}.LeavesValue()) {
 			return false
 		}
 		for _, access := range accesses {

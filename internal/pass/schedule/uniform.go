@@ -6,6 +6,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
@@ -13,6 +14,7 @@ import (
 // what varies.
 type uniformity struct {
 	loop      acc.Loop
+	ix        *analysis.Index
 	openLoops bool
 	// ops holds the uniform operations, which need to run only once. Those with regions are "open": their
 	// control is uniform, and they may hold operations that vary.
@@ -21,14 +23,12 @@ type uniformity struct {
 	writes    map[*mlir.Value][]analysis.Access
 }
 
-func newUniformity(loop acc.Loop, copies []private, openLoops bool) *uniformity {
-	u := &uniformity{loop: loop, openLoops: openLoops, variables: map[*mlir.Value]bool{}, writes: map[*mlir.Value][]analysis.Access{}}
-	for op := range loop.All() {
-		accesses, _ := analysis.Effects(op)
-		for _, access := range accesses {
-			if origin := analysis.Origin(access.Address); access.Write {
-				u.writes[origin] = append(u.writes[origin], access)
-			}
+func newUniformity(m *analysis.Memory, loop acc.Loop, copies []private, openLoops bool) *uniformity {
+	u := &uniformity{loop: loop, ix: m.In(loop.Op), openLoops: openLoops, variables: map[*mlir.Value]bool{}, writes: map[*mlir.Value][]analysis.Access{}}
+	for _, access := range u.ix.All {
+		if access.Write && access.Address != nil {
+			origin := analysis.Origin(access.Address)
+			u.writes[origin] = append(u.writes[origin], access)
 		}
 	}
 	// Only a variable that no iteration takes over from another can be uniform.
@@ -37,7 +37,7 @@ func newUniformity(loop acc.Loop, copies []private, openLoops bool) *uniformity 
 			v := write.Op.Operands[0]
 			return !write.Op.Is("fir.store") || !v.DefinedBy("fir.do_loop") && (v.Def != nil || !v.Owner.Parent().Is("fir.do_loop"))
 		})
-		u.variables[origin] = origin.DefinedBy("fir.alloca") && fir.IsTrivial(fir.Inner(origin.Type)) &&
+		u.variables[origin] = origin.DefinedBy("fir.alloca") && fir.IsTrivial(fir.Inner(origin.Type)) && !writes[0].Target &&
 			(counts || origin.DefinedIn(loop.Op) || clauseOf(origin, copies).Is("acc.private"))
 	}
 	for changed, closed := true, map[*mlir.Op]bool{}; changed; {
@@ -98,11 +98,7 @@ func (u *uniformity) isUniform(op *mlir.Op) bool {
 	switch {
 	case op.Is("fir.load"):
 		address := op.Operands[0]
-		origin := analysis.Origin(address)
-		return !fir.IsVolatile(address.Type) && (u.variables[origin] || !slices.ContainsFunc(u.writes[origin], func(write analysis.Access) bool {
-			// A number that is stored changes no descriptor.
-			return !fir.IsHolder(address.Type) || fir.IsHolder(write.Address.Type) || !fir.IsTrivial(fir.Element(write.Address.Type))
-		}))
+		return !fir.IsVolatile(address.Type) && (u.variables[analysis.Origin(address)] || !u.ix.Changes(u.ix.Loaded(op)))
 	case op.Is("fir.store", "hlfir.assign"):
 		return u.variables[analysis.Origin(op.Operands[1])] && fir.IsTrivial(op.Operands[0].Type)
 	case op.Is("fir.do_loop"):
@@ -111,7 +107,7 @@ func (u *uniformity) isUniform(op *mlir.Op) bool {
 		// Opening one that holds plain work would only cut a row in more pieces.
 		return u.openLoops && len(op.Results) == 0 && (len(op.Collect("fir.do_loop")) > 0 || len(op.Collect("hlfir.designate")) == 0)
 	}
-	return analysis.IsPure(op) || op.Is("fir.alloca")
+	return ops.IsPure(op) || op.Is("fir.alloca")
 }
 
 // follows reports whether v is the row's index plus something uniform.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"slices"
 
+	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -28,6 +29,7 @@ var (
 // kernel is a function on its way.
 type kernel struct {
 	function *mlir.Op
+	memory   *analysis.Memory
 	scalars  map[*mlir.Value]bool // allocas that are only loaded and stored
 	varying  map[*mlir.Value]bool // values, and such scalars, that may differ between threads
 	size     [3]*mlir.Value       // of the block, as indices
@@ -57,9 +59,10 @@ func HasBarrier(op *mlir.Op) bool { return holds(op, isBarrier) }
 
 // Split turns the function into loops over threads that end at barriers. Only the function itself may use
 // barriers and thread indices. After an error the function is unusable.
-func Split(function *mlir.Op) error {
+func Split(memory *analysis.Memory, function *mlir.Op) error {
 	simplifyLoops(function)
 	k := start(function)
+	k.memory = memory
 	k.findScalars()
 	if err := k.structure(); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
@@ -109,10 +110,9 @@ func (k *kernel) conflict(earlier, op *mlir.Op) bool {
 		return false
 	}
 	return holds(earlier, func(inner *mlir.Op) bool {
-		accesses, opaque := analysis.Effects(inner)
-		return opaque || slices.ContainsFunc(accesses, func(a analysis.Access) bool {
-			origin := analysis.Origin(a.Address)
-			return a.Write && (!origin.DefinedBy("fir.alloca") || origin.Def.Has(Shared))
+		// Other threads write too, whatever Fortran says of arguments.
+		return slices.ContainsFunc(k.memory.Effects(inner), func(a analysis.Access) bool {
+			return a.Write && (a.Kind != analysis.Local || a.Indirect() || a.Value.Def == nil || a.Value.Def.Has(Shared))
 		})
 	})
 }
@@ -155,7 +155,7 @@ func (k *kernel) connect() (err error) {
 		from := home[v.Block()]
 		switch {
 		case from == nil || from == s || s.values[v] != nil:
-		case isThreadQuery(v.Def) || analysis.IsPure(v.Def) && !fir.IsReal(v.Type) && !fir.IsComplex(v.Type):
+		case isThreadQuery(v.Def) || ops.IsPure(v.Def) && !fir.IsReal(v.Type) && !fir.IsComplex(v.Type):
 			for _, operand := range v.Def.Operands {
 				obtain(s, operand)
 			}
@@ -203,7 +203,7 @@ func wrapped(t mlir.Type) mlir.Type {
 // eraseDead leaves in a stretch only what it needs, so that its uses of private variables are real ones.
 func eraseDead(body *mlir.Block) {
 	for _, op := range slices.Backward(body.Ops()) {
-		if !op.Used() && (analysis.IsPure(op) || op.Is("fir.load")) {
+		if !op.Used() && (ops.IsPure(op) || op.Is("fir.load")) {
 			op.Erase()
 		}
 	}
@@ -216,7 +216,7 @@ func (k *kernel) replicate(privates []*mlir.Op) error {
 		users := slices.DeleteFunc(slices.Clone(k.stretch), func(s *stretch) bool {
 			return !slices.ContainsFunc(op.Result().Uses(), func(use mlir.Use) bool { return s.nest.Contains(use.Op) })
 		})
-		if len(users) == 0 || len(users) == 1 && k.runsOnce(users[0]) && !isExposed(op.Result()) {
+		if len(users) == 0 || len(users) == 1 && k.runsOnce(users[0]) && !k.memory.IsCapturedIn(fir.Variable{Value: op.Result()}, k.function) {
 			continue
 		}
 		t := mlir.Type(op.Attr("in_type"))
@@ -238,15 +238,4 @@ func (k *kernel) replicate(privates []*mlir.Op) error {
 
 func (k *kernel) runsOnce(s *stretch) bool {
 	return s.nest.Enclosing("fir.do_loop") == nil && len(cycleOf(k.topBlock(s.nest))) == 0
-}
-
-// isExposed reports whether an address, or that of a part, is stored or made a number. Code that does not name
-// the variable may then reach it.
-func isExposed(address *mlir.Value) bool {
-	return slices.ContainsFunc(address.Uses(), func(use mlir.Use) bool {
-		if use.Op.Is("fir.store") && use.Index == 0 || use.Op.Is("fir.convert") && fir.IsInteger(use.Op.Result().Type) {
-			return true
-		}
-		return slices.ContainsFunc(use.Op.Results, func(v *mlir.Value) bool { return analysis.Base(v) == address && isExposed(v) })
-	})
 }

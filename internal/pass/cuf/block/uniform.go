@@ -3,8 +3,8 @@ package block
 import (
 	"slices"
 
-	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
@@ -29,7 +29,7 @@ func (k *kernel) isUniform(op *mlir.Op) bool {
 	case op.Is("fir.store"):
 		return k.scalars[op.Operands[1]] || op.Has(once)
 	}
-	return analysis.IsPure(op) || op.Has(once) || slices.Contains(blockQueries, fir.Callee(op))
+	return ops.IsPure(op) || op.Has(once) || slices.Contains(blockQueries, fir.Callee(op))
 }
 
 // eachBlock visits the blocks inside op that all threads go through together, outer ones first.

@@ -1,4 +1,4 @@
-package auto
+package depend
 
 import "slices"
 

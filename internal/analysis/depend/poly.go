@@ -1,9 +1,9 @@
-package auto
+package depend
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -96,14 +96,20 @@ func (p poly) substitute(with func(atom) poly) poly {
 }
 
 // key is the same text for equal polynomials.
-func (p poly) key() string { return fmt.Sprintf("%#v", map[monomial]int64(p)) }
+func (p poly) key() string {
+	var text []byte
+	for _, m := range slices.Sorted(maps.Keys(p)) {
+		text = strconv.AppendInt(strconv.AppendQuote(text, string(m)), p[m], 10)
+	}
+	return "{" + string(text) + "}"
+}
 
 // neverZero is the GCD test: all terms but the constant have a common factor that it lacks.
 func (p poly) neverZero() bool {
 	var divisor int64
 	for m, n := range p {
-		for m != "" && n != 0 {
-			divisor, n = n, divisor%n
+		if m != "" {
+			divisor = gcd(divisor, n)
 		}
 	}
 	return p[""] != 0 && (divisor == 0 || p[""]%divisor != 0)

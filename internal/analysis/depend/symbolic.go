@@ -1,12 +1,14 @@
-package auto
+package depend
 
 import (
 	"fmt"
 	"strings"
+	"unicode/utf16"
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
 
@@ -23,30 +25,23 @@ type quantity struct {
 // stands for the same quantity in another iteration. An index's atom is greater than those in its bounds.
 type symbols struct {
 	loop       *mlir.Op
+	ix         *analysis.Index
 	quantities []quantity
 	invariants map[string]atom
 	polys      map[*mlir.Value]poly
 	names      map[*mlir.Value]string
 	nonzero    map[string]bool // the steps of loops and sections
-	writes     map[fir.Variable][]analysis.Access
 }
 
-func newSymbols(loop *mlir.Op) *symbols {
-	s := &symbols{loop: loop, invariants: map[string]atom{}, polys: map[*mlir.Value]poly{}, names: map[*mlir.Value]string{},
-		nonzero: map[string]bool{}, writes: map[fir.Variable][]analysis.Access{}}
-	loop.Walk(func(op *mlir.Op) {
-		accesses, _ := analysis.Effects(op)
-		for _, access := range accesses {
-			if access.Write {
-				root := analysis.Root(access.Address)
-				s.writes[root] = append(s.writes[root], access)
-			}
-		}
-	})
-	return s
+func newSymbols(m *analysis.Memory, loop *mlir.Op) *symbols {
+	return &symbols{loop: loop, ix: m.In(loop), invariants: map[string]atom{}, polys: map[*mlir.Value]poly{}, names: map[*mlir.Value]string{},
+		nonzero: map[string]bool{}}
 }
 
 func (s *symbols) add(q quantity) atom {
+	for utf16.IsSurrogate(rune(2 * len(s.quantities))) { // a string cannot hold those
+		s.quantities = append(s.quantities, quantity{})
+	}
 	s.quantities = append(s.quantities, q)
 	return atom(2 * (len(s.quantities) - 1))
 }
@@ -105,7 +100,8 @@ func (s *symbols) evaluate(v *mlir.Value) poly {
 	}
 	operand := func(i int) poly { return s.value(v.Def.Operands[i]) }
 	switch {
-	case v.DefinedBy("fir.convert", "hlfir.no_reassoc", "fir.no_reassoc") && isNumber(v.Def.Operands[0].Type) && fir.Bits(v.Type) >= 32:
+	case v.DefinedBy("fir.convert", "hlfir.no_reassoc", "fir.no_reassoc") && isNumber(v.Def.Operands[0].Type) &&
+		fir.Bits(v.Type) >= min(32, fir.Bits(v.Def.Operands[0].Type)):
 		return operand(0)
 	case v.DefinedBy("arith.addi"):
 		return operand(0).plus(operand(1))
@@ -116,7 +112,7 @@ func (s *symbols) evaluate(v *mlir.Value) poly {
 	case v.DefinedBy("arith.divsi") && isConstant(v.Def.Operands[1], 1):
 		return operand(0)
 	case v.DefinedBy("fir.load") && v.DefinedIn(s.loop):
-		if stored := s.reachingValue(v.Def); stored != nil && isNumber(stored.Type) {
+		if stored := s.ix.Reaching(v.Def); stored != nil && isNumber(stored.Type) {
 			return s.value(stored)
 		}
 	}
@@ -150,7 +146,7 @@ func (s *symbols) index(v *mlir.Value) poly {
 		first, last, step = acc.Loop{Op: loop}.Bounds(v.Index)
 	case loop.Is("fir.do_loop") && v.Index == 0:
 		first, last, step = loop.Operands[0], loop.Operands[1], loop.Operands[2]
-	case loop.Is("fir.do_loop") && indexStore(loop) != nil:
+	case loop.Is("fir.do_loop") && fir.IndexStore(loop) != nil:
 		return s.value(v.Owner.Args[0])
 	default:
 		return s.unknown()
@@ -158,39 +154,7 @@ func (s *symbols) index(v *mlir.Value) poly {
 	return s.counter(s.value(first), s.value(last), s.value(step), loop)
 }
 
-// reachingValue is the value that a load of a scalar surely reads because this iteration stored it, or nil.
-func (s *symbols) reachingValue(load *mlir.Op) *mlir.Value {
-	v := fir.VariableOf(load.Operands[0])
-	writes := s.writes[v]
-	if len(writes) == 0 || !v.IsScalar() {
-		return nil
-	}
-	writtenBy := func(op *mlir.Op) bool {
-		for _, write := range writes {
-			if write.Op == op || op.Contains(write.Op) {
-				return true
-			}
-		}
-		return false
-	}
-	for op := load; ; {
-		for op.Prev != nil {
-			if op = op.Prev; isStore(op) && fir.VariableOf(op.Operands[1]) == v {
-				return op.Operands[0]
-			} else if writtenBy(op) {
-				return nil
-			}
-		}
-		if op = op.Parent(); op == s.loop || !op.Is("fir.if") && writtenBy(op) {
-			return nil
-		}
-	}
-}
-
-func isStore(op *mlir.Op) bool { return op.Is("fir.store", "hlfir.assign") }
-
 // name is the same for values that are equal throughout the loop, and "" for a value that may vary in it.
-// A load is taken as invariant although the loop writes an alias: the two conflict, which stops the loop.
 func (s *symbols) name(v *mlir.Value) string {
 	name, seen := s.names[v]
 	if !seen {
@@ -211,7 +175,7 @@ func (s *symbols) structure(v *mlir.Value) string {
 		if !s.steady(op) {
 			return ""
 		}
-	case op == nil || !analysis.IsPure(op):
+	case op == nil || !ops.IsPure(op):
 		return ""
 	}
 	var text strings.Builder
@@ -234,42 +198,29 @@ func (s *symbols) structure(v *mlir.Value) string {
 	return text.String()
 }
 
+// nearby is how many operations may stand between a load and the loop for the two to be compared.
+const nearby = 64
+
 // steady reports whether a load gives what its address holds all through the loop.
 func (s *symbols) steady(load *mlir.Op) bool {
 	if s.loop.Contains(load) {
-		root := analysis.Root(load.Operands[0])
-		for _, write := range s.writes[root] {
-			if mayChange(write.Address, load.Operands[0]) {
-				return false
-			}
-		}
-		return !fir.IsVolatile(load.Operands[0].Type)
+		return s.ix.Steady(load)
 	}
-	if v := fir.VariableOf(load.Operands[0]); isUnchanged(v) {
-		return true
-	}
-	top := ancestorIn(load.Block, s.loop)
-	if top != s.loop && top != s.loop.Parent() || top == nil {
+	v, loaded := analysis.Root(load.Operands[0]), s.ix.Loaded(load)
+	if fir.IsVolatile(load.Operands[0].Type) || analysis.Owner(v, s.loop, nil) != analysis.Owner(v, load, nil) || s.ix.Changes(loaded) {
 		return false
 	}
-	for op := load.Next; op != top.Next; op = op.Next {
-		if clobbers(op, load) {
-			return false
-		}
+	// An argument that gives an extent usually keeps its value all through the procedure.
+	if loaded.Kind != analysis.Local && !analysis.Shadowed(v, load, nil) && !s.ix.Snapshot(s.loop.Enclosing("func.func")).Changes(loaded) {
+		return true
 	}
-	return true
-}
-
-// isUnchanged reports whether a scalar argument keeps its value all through the procedure, as an extent usually does.
-func isUnchanged(v fir.Variable) bool {
-	return v.IsScalar() && v.Declared() && isDummy(v) && analysis.Root(v.Value) == v && !v.Is("volatile") &&
-		(v.Is("intent_in") || !storageOf(v.Value).shared() && !analysis.WrittenIn(v, v.Def.Enclosing("func.func")))
-}
-
-// ancestorIn is the operation of the block that is op or holds it, or nil.
-func ancestorIn(block *mlir.Block, op *mlir.Op) *mlir.Op {
-	for op != nil && op.Block != block {
-		op = op.Parent()
+	top := s.loop.AncestorIn(load.Block)
+	if top == nil {
+		return false
 	}
-	return op
+	op := load.Next
+	for n := 0; op != top && n < nearby && !s.ix.Clobbers(op, loaded); n++ {
+		op = op.Next
+	}
+	return op == top && (top == s.loop || !s.ix.Clobbers(top, loaded))
 }

@@ -1,4 +1,4 @@
-package auto
+package depend
 
 import (
 	"slices"
@@ -12,9 +12,10 @@ import (
 // steps a, (i, j) and b.
 type reference struct {
 	analysis.Access
-	storage
-	steps []step
-	exact bool // the steps say just what is accessed, and not something around it
+	variable fir.Variable // the outermost that the address lies in
+	pointer  *mlir.Value  // the last pointer on the way from there, or nil
+	steps    []step
+	exact    bool // the steps say just what is accessed, and not something around it
 }
 
 // step is a component, or the subscripts of an array.
@@ -37,9 +38,12 @@ const (
 )
 
 func (s *symbols) reference(access analysis.Access) reference {
+	if access.Address == nil {
+		return reference{Access: access}
+	}
 	way := s.follow(access.Address)
-	r := reference{access, storageOf(access.Address), way.steps, !way.lost}
-	if access.Op.Is("fir.load") && fir.IsHolder(access.Address.Type) && r.exact {
+	r := reference{access, analysis.Root(access.Address), lastPointer(access.Address), way.steps, !way.lost}
+	if access.IsDescriptor() && fir.IsHolder(access.Address.Type) && r.exact {
 		r.steps = append(r.steps, step{component: descriptorStep})
 	}
 	for _, open := range way.ranges() {
@@ -51,6 +55,18 @@ func (s *symbols) reference(access analysis.Access) reference {
 	}
 	return r
 }
+
+func lastPointer(address *mlir.Value) *mlir.Value {
+	root := analysis.Root(address)
+	for v := address; v != nil && fir.VariableOf(v) != root; v = analysis.Base(v) {
+		if isPointer(v) {
+			return v
+		}
+	}
+	return nil
+}
+
+func isPointer(v *mlir.Value) bool { return v.DefinedBy("fir.load") && !fir.IsAllocatable(v.Type) }
 
 // way is a reference while it is followed.
 type way struct {
@@ -87,7 +103,7 @@ func rankOf(t mlir.Type) int {
 
 func (s *symbols) follow(v *mlir.Value) (w way) {
 	base := analysis.Base(v)
-	if base == nil || fir.VariableOf(v) == analysis.Root(v) || storageOf(v).pointer == v {
+	if base == nil || fir.VariableOf(v) == analysis.Root(v) || isPointer(v) {
 		w.addArray(rankOf(v.Type))
 		return w
 	}
@@ -102,9 +118,9 @@ func (s *symbols) follow(v *mlir.Value) (w way) {
 		w.addArray(rankOf(v.Type))
 	case op.Is("fir.coordinate_of", "fir.array_coor", "llvm.getelementptr", "hlfir.parent_comp"):
 		w.lost = true
-	case rankOf(v.Type) != rankOf(base.Type):
+	case rankOf(v.Type) != rankOf(base.Type), op.Is("fir.convert") && isReshaped(base.Type, v.Type):
 		// Sequence association: an element stands for those after it too.
-		if last := len(w.steps) - 1; last >= 0 {
+		if last := len(w.steps) - 1; last >= 0 && !(op.Is("fir.convert") && fir.IsBox(v.Type)) {
 			clear(w.steps[last].subscripts)
 		}
 		w.lost = true
@@ -116,10 +132,18 @@ func (s *symbols) follow(v *mlir.Value) (w way) {
 	return w
 }
 
+// isReshaped reports whether an address is passed on as that of other elements: a string as an array of characters.
+func isReshaped(from, to mlir.Type) bool {
+	return fir.IsRef(to) && !fir.IsHolder(to) && fir.Rank(to) > 0 && fir.Element(from) != fir.Element(to)
+}
+
 func (s *symbols) designate(w *way, op *mlir.Op) {
 	triplets, indices := op.Attr("is_triplet").Ints(), op.Segment(2)
 	ranges := w.ranges()
-	if op.Has("component") {
+	if op.Has("component") && analysis.IsParentComponent(op) {
+		w.rebased = w.rebased || len(ranges) > 0
+		return
+	} else if op.Has("component") {
 		w.steps = append(w.steps, step{component: op.Attr("component").Text()})
 		before := len(ranges)
 		if w.addArray(len(triplets)); len(triplets) == 0 && before == 0 {
@@ -163,5 +187,10 @@ func (r reference) name() string {
 			return name
 		}
 	}
-	return "a temporary"
+	if r.Kind == analysis.Global {
+		return fir.SourceName(r.Symbol)
+	} else if r.Kind == analysis.Local {
+		return "a temporary"
+	}
+	return "a pointer's target"
 }

@@ -1,43 +1,16 @@
-package auto
+package depend
 
 import (
 	"slices"
 
-	"accord/internal/analysis"
-	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
 
-// isScratch reports whether an array or structure is a work space: each iteration sets whatever it reads of
-// it, and so does all other code of the procedure, which therefore needs nothing that the loop leaves there.
-func (r resolver) isScratch(b *body, v fir.Variable) bool {
-	if !r.isLocal(v) || fir.IsRecord(fir.Element(v.Type)) && !fir.IsPlain(fir.Element(v.Type)) || !isWorkArray(b, v) || !b.setsBeforeReading(v) {
-		return false
-	}
-	checked := map[*mlir.Op]bool{}
-	for _, access := range analysis.AccessesTo(v, b.loop.Enclosing("func.func")) {
-		if !access.Read || b.loop.Contains(access.Op) {
-			continue
-		}
-		covered := false
-		for loop := access.Op.Parent(); loop != nil && !loop.Contains(b.loop) && !covered; loop = loop.Parent() {
-			if _, seen := checked[loop]; !seen && loop.Is("acc.loop", "fir.do_loop") {
-				checked[loop] = examine(acc.Loop{Op: loop}, r.callees).setsBeforeReading(v)
-			}
-			covered = checked[loop]
-		}
-		if !covered {
-			return false
-		}
-	}
-	return true
-}
-
-// isWorkArray reports whether the loop writes some part of v that does not depend on the iteration.
-func isWorkArray(b *body, v fir.Variable) bool {
-	return slices.ContainsFunc(b.references, func(r reference) bool {
-		if !r.Write || r.Passed || r.pointer != nil || b.outerName(r) != v {
+// IsWorkArray reports whether the loop writes some part of v that does not depend on the iteration.
+func (b *Body) IsWorkArray(v fir.Variable) bool {
+	return slices.ContainsFunc(b.named[v], func(r reference) bool {
+		if !r.Write || r.Assumed || r.pointer != nil {
 			return false
 		}
 		for _, step := range r.steps {
@@ -53,26 +26,23 @@ func isWorkArray(b *body, v fir.Variable) bool {
 	})
 }
 
-// setsBeforeReading reports whether each iteration has set all that it reads of v.
-func (b *body) setsBeforeReading(v fir.Variable) bool {
+// SetsBeforeReading reports whether each iteration has set all that it reads by the name of v.
+func (b *Body) SetsBeforeReading(v fir.Variable) bool {
 	var earlier []reference
-	for _, r := range b.references {
-		if b.outerName(r) != v {
-			continue
-		}
+	for _, r := range b.named[v] {
 		if r.Read && !b.covered(r, earlier, v) {
 			return false
 		}
-		if r.Write && !r.Read && r.exact {
+		if r.Sets && !r.Read && r.exact {
 			earlier = append(earlier, r)
 		}
 	}
 	return true
 }
 
-func (b *body) covered(read reference, writes []reference, v fir.Variable) bool {
+func (b *Body) covered(read reference, writes []reference, v fir.Variable) bool {
 	elements := map[string]bool{} // those that are set one by one
-	for _, write := range writes {
+	for _, write := range slices.Backward(writes) {
 		loops, ok := loopsBetween(write.Op, read.Op)
 		if !ok {
 			continue
@@ -100,7 +70,7 @@ func (b *body) covered(read reference, writes []reference, v fir.Variable) bool 
 // around it that do not hold read.
 func loopsBetween(write, read *mlir.Op) (loops []*mlir.Op, ok bool) {
 	for op := write; ; op = op.Parent() {
-		if later := ancestorIn(op.Block, read); later != nil {
+		if later := read.AncestorIn(op.Block); later != nil {
 			return loops, later != op
 		}
 		if !op.Parent().Is("acc.loop", "fir.do_loop") {
@@ -111,7 +81,7 @@ func loopsBetween(write, read *mlir.Op) (loops []*mlir.Op, ok bool) {
 }
 
 // covers reports whether write, over all turns of the loops, sets all that read reads.
-func (b *body) covers(write, read reference, loops []*mlir.Op, v fir.Variable) bool {
+func (b *Body) covers(write, read reference, loops []*mlir.Op, v fir.Variable) bool {
 	if len(write.steps) > len(read.steps) {
 		return false
 	}
@@ -141,17 +111,19 @@ func (b *body) covers(write, read reference, loops []*mlir.Op, v fir.Variable) b
 				}
 				least, most, used = rest.plus(q.least), rest.plus(q.most), append(used, index)
 			}
-			lowest, highest := read.steps[i].subscripts[k].at, read.steps[i].subscripts[k].at
-			if read.steps[i].subscripts[k].whole && i == 0 && v.Shape() != nil && v.Shape().DefinedBy("fir.shape") {
-				lowest, highest = constant(1), b.count(b.value(v.Shape().Def.Operands[k]))
-			}
-			if !fixed(least) || !fixed(most) || !p.atLeastZero(lowest.minus(least)) || !p.atLeastZero(most.minus(highest)) {
+			within := func(lowest, highest poly) bool { return p.atLeastZero(lowest.minus(least)) && p.atLeastZero(most.minus(highest)) }
+			// Any subscript lies within the declared bounds.
+			all := i == 0 && v.Shape() != nil && v.Shape().DefinedBy("fir.shape") && within(constant(1), b.count(b.value(v.Shape().Def.Operands[k])))
+			if at := read.steps[i].subscripts[k].at; !fixed(least) || !fixed(most) || !all && !within(at, at) {
 				return false
 			}
 		}
 	}
 	// A loop that gives no subscript may be empty.
 	for _, loop := range loops {
+		if len(loop.Body().Args) == 0 {
+			return false
+		}
 		for _, arg := range loop.Body().Args {
 			if !slices.Contains(used, b.value(arg).atoms()[0]) {
 				return false

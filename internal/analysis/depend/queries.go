@@ -1,0 +1,90 @@
+package depend
+
+import (
+	"slices"
+	"sort"
+
+	"accord/internal/analysis"
+	"accord/internal/dialect/acc"
+	"accord/internal/dialect/fir"
+	"accord/internal/mlir"
+)
+
+// Total is an element or a component in which a loop only accumulates, as in `s(j) = s(j) + a(i, j)`.
+type Total struct {
+	Name     string
+	Operator acc.Operator
+	Accesses []analysis.Access // their addresses are equal, and invariant
+}
+
+// Totals finds the totals in v, and from then on takes them to be reductions.
+func (b *Body) Totals(v fir.Variable) (totals []Total) {
+	byAddress := map[string][]analysis.Access{}
+	for _, r := range b.named[v] {
+		byAddress[b.name(r.Address)] = append(byAddress[b.name(r.Address)], r.Access)
+	}
+	for _, r := range b.named[v] {
+		name := b.name(r.Address)
+		accesses := byAddress[name]
+		if delete(byAddress, name); name == "" || accesses == nil || !fir.VariableOf(r.Address).IsScalar() || !b.ix.Invariant(r.Address, nil) {
+			continue
+		}
+		if operator, reduces := analysis.Accumulates(accesses); reduces {
+			b.totals[name], totals = true, append(totals, Total{r.name(), operator, accesses})
+		}
+	}
+	return totals
+}
+
+// ReadsAfterWriting reports whether an iteration may read by the name of v what it has itself written.
+func (b *Body) ReadsAfterWriting(v fir.Variable) bool {
+	references := b.named[v]
+	first := slices.IndexFunc(references, func(r reference) bool { return r.Write })
+	if first < 0 {
+		return false
+	}
+	// To update an element that was read first tells nothing new.
+	return slices.ContainsFunc(references[first+1:], func(r reference) bool {
+		return r.Read && !r.IsDescriptor() && !slices.ContainsFunc(references[:first], func(earlier reference) bool {
+			return analysis.SameValue(earlier.Address, r.Address)
+		})
+	})
+}
+
+// Trips is the number of iterations of a loop's dimension, if that is a constant.
+func (b *Body) Trips(index *mlir.Value) (int64, bool) {
+	q := b.of(b.value(index).atoms()[0])
+	span, known := q.most.minus(q.least).constant()
+	step, _ := q.step.constant()
+	if !known || step == 0 {
+		return 0, false
+	}
+	return max(span/max(step, -step)+1, 0), true
+}
+
+// StrideOne counts the array elements inside op whose first subscript has the index.
+func (b *Body) StrideOne(index *mlir.Value, op *mlir.Op) (count int) {
+	a := b.value(index).atoms()[0]
+	for _, r := range b.within(op) {
+		for _, step := range slices.Backward(r.steps) {
+			if len(step.subscripts) > 0 {
+				factor, _, _ := step.subscripts[0].at.linear(a)
+				if n, known := factor.constant(); known && (n == 1 || n == -1) {
+					count++
+					break
+				}
+			}
+		}
+	}
+	return count
+}
+
+// within lists the references inside op, which is the loop or lies in it.
+func (b *Body) within(op *mlir.Op) []reference {
+	if op == b.loop {
+		return b.all
+	}
+	start := sort.Search(len(b.all), func(i int) bool { return b.ix.Precedes(op, b.all[i].Op) })
+	rest := b.all[start:]
+	return rest[:sort.Search(len(rest), func(i int) bool { return !op.Contains(rest[i].Op) })]
+}

@@ -25,7 +25,7 @@ func TestScripts(t *testing.T) {
 			for name, value := range map[string]string{
 				"PATH": strings.Join(path, ":"), "HOME": env.WorkDir, "REPO": harness.Root(), "LLVM_BIN": tc.Bin,
 				"ACCORD_CACHE": tc.CacheDir, "ACCORD_LLVM": os.Getenv("ACCORD_LLVM"), "ACCORD_CUDA": os.Getenv("ACCORD_CUDA"),
-				"OMP_WAIT_POLICY": "passive",
+				"OMP_WAIT_POLICY": "passive", "ACCORD_VERIFY": "1",
 			} {
 				env.Setenv(name, value)
 			}

@@ -40,7 +40,6 @@ type Access struct {
 	Read, Write bool
 	Sets        bool // it surely writes all that Address leads to
 	Atomic      bool
-	Passed      bool // transitional
 	Assumed     bool // of an operation or a procedure that the analysis cannot see into
 }
 
@@ -77,6 +76,8 @@ func useOf(row ops.Row, op *mlir.Op, i int) ops.Use {
 		}
 	case op.Is("hlfir.assign") && i == 1 && op.Has("realloc"):
 		return ops.Read | ops.Write
+	case op.Is("llvm.load") && op.Has("ordering"):
+		return ops.Read | ops.Atomic
 	case !op.Is("hlfir.yield"):
 	case parent.Is("hlfir.elemental_addr"), parent.Is("hlfir.region_assign") && op.Block.Region == parent.Regions[1]:
 		if assignment := op.Enclosing("hlfir.region_assign"); len(assignment.Regions[2].Blocks) > 0 { // a defined one

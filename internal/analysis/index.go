@@ -240,11 +240,6 @@ func (ix *Index) ReadsPointer(pointer fir.Variable) bool {
 	return slices.ContainsFunc(ix.Named(pointer), func(a Access) bool { return a.Read && a.IsDescriptor() })
 }
 
-// Acts reports whether the scope may act on the world, or on storage that the analysis cannot name.
-func (ix *Index) Acts() bool {
-	return len(ix.byObject[Object{Kind: World}]) > 0 || slices.ContainsFunc(ix.byObject[Object{Kind: Escaped}], func(i int) bool { return ix.every[i].Write })
-}
-
 // Precedes reports whether x comes before y in the code. Both are inside the scope.
 func (ix *Index) Precedes(x, y *mlir.Op) bool { return ix.spans[x].first < ix.spans[y].first }
 

@@ -24,5 +24,5 @@ func (m *Memory) IsExclusive(parameter *mlir.Value) bool {
 func (m *Memory) IsReadOnly(parameter *mlir.Value) bool {
 	whole := m.Locate(parameter)
 	return m.IsExclusive(parameter) && !whole.Target &&
-		!slices.ContainsFunc(m.Snapshot(parameter.Owner.Parent()).To(whole), func(a Access) bool { return a.Write && a.Object == whole.Object })
+		!slices.ContainsFunc(m.Snapshot(parameter.Owner.Parent()).To(whole), func(a Access) bool { return (a.Write || a.Atomic) && a.Object == whole.Object })
 }

@@ -76,9 +76,16 @@ func (b *build) readFortran(ctx context.Context, u *unit) (lowered, said string,
 		return "", said, err
 	}
 	options := source.Options{OpenACC: b.OpenACC, CUDA: b.CUDA, Managed: b.Managed, Flags: args}
-	normal, err := source.Normalize(u.Text, options)
+	normalize := func() (*source.Result, error) {
+		normal, err := source.Normalize(u.Text, options)
+		if err != nil {
+			return nil, fileError("read", u.Text, err)
+		}
+		return normal, nil
+	}
+	normal, err := interruptible(ctx, u.Text, normalize)
 	if err != nil {
-		return "", "", fileError("read", u.Text, err)
+		return "", "", err
 	}
 	news := slices.DeleteFunc(normal.Messages, func(m diag.Message) bool {
 		return slices.ContainsFunc(u.told, func(old diag.Message) bool { return old.Pos == m.Pos && old.Text == m.Text })
@@ -90,7 +97,7 @@ func (b *build) readFortran(ctx context.Context, u *unit) (lowered, said string,
 	lowered, said, err = b.readNormalized(ctx, u, normal, args)
 	if saidBy(err) != "" && normal.Lenient {
 		options.Standard = true
-		if standard, readErr := source.Normalize(u.Text, options); readErr == nil {
+		if standard, readErr := interruptible(ctx, u.Text, normalize); readErr == nil {
 			if l, s, e := b.readNormalized(ctx, u, standard, args); e == nil {
 				lowered, said, err = l, s, nil
 			}

@@ -124,6 +124,24 @@ func guard(file string, step func() error) (err error) {
 	return step()
 }
 
+// interruptible leaves a computation on file to itself when ctx ends. It must write no file and start no program.
+func interruptible[T any](ctx context.Context, file string, compute func() (T, error)) (none T, _ error) {
+	var result T
+	done := make(chan error, 1)
+	go func() {
+		done <- guard(file, func() (err error) {
+			result, err = compute()
+			return err
+		})
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
 // internalError is a fault of accord's own. The details are for its developers.
 func internalError(file, text, details string) error {
 	problem := diag.Errorf(diag.Pos{File: file}, "internal error: %s", text)

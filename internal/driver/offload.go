@@ -19,12 +19,10 @@ import (
 // offload runs the passes on a file's MLIR, and then the back ends side by side.
 func (b *build) offload(ctx context.Context, u *unit, lowered string) error {
 	var out *pipeline.Output
-	err := b.inSlot(func() error {
-		module, err := readModule(lowered)
-		if err != nil {
-			return internalError(u.Text, "cannot read what flang made of this file", err.Error())
+	err := b.inSlot(func() (err error) {
+		if out, err = interruptible(ctx, u.Text, func() (*pipeline.Output, error) { return b.runPasses(u, lowered) }); err != nil {
+			return err
 		}
-		out = pipeline.Compile(module, b.pipelineOptions())
 		b.printRemarks(out.Remarks)
 		return b.report(out.Messages...)
 	})
@@ -86,6 +84,14 @@ func (b *build) offload(ctx context.Context, u *unit, lowered string) error {
 	return devlink.Attach(u.result, object)
 }
 
+func (b *build) runPasses(u *unit, lowered string) (*pipeline.Output, error) {
+	module, err := readModule(lowered)
+	if err != nil {
+		return nil, internalError(u.Text, "cannot read what flang made of this file", err.Error())
+	}
+	return pipeline.Compile(module, b.pipelineOptions()), nil
+}
+
 func (b *build) pipelineOptions() pipeline.Options {
 	return pipeline.Options{
 		GPU:        b.Devices.GPU,
@@ -96,6 +102,7 @@ func (b *build) pipelineOptions() pipeline.Options {
 		OptLevel:   b.OptLevel,
 		DumpAfter:  b.DumpAfter,
 		Dump:       os.Stderr,
+		Verify:     os.Getenv("ACCORD_VERIFY") != "" || os.Getenv("ACCORD_DEBUG") != "",
 		ReadModule: b.readModuleFile,
 	}
 }

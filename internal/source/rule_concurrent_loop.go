@@ -66,16 +66,16 @@ func declareAround(s *stmt, declarations ...*stmt) {
 	s.end.insertAfter(statement(s.end, "end block"))
 }
 
-// directConcurrent gives a loop without a directive one that leaves it to the passes. That it is independent on a
-// device which accord never chooses tells them of its promise.
+// directConcurrent gives a loop without a directive one that leaves it to the passes, and a marker of its promise.
 func (u *unit) directConcurrent(s *stmt, locality tokens, depth int) {
-	d := directive(s, "loop auto device_type(radeon) independent")
+	d := directive(s, "loop auto")
 	if s.within("acc serial", "acc serial loop") != nil {
 		d = directive(s, "loop seq")
 	}
 	d.kind = "acc loop"
 	addLocality(d, locality, depth)
 	s.releaseLabel()
+	s.mark(code(markerPrefix + "concurrent => 0"))
 	s.insertBefore(d)
 }
 

@@ -9,14 +9,17 @@ import (
 var reductionNames = map[string]string{"+": "add", "*": "mul", "ieor": "xor", ".and.": "land", ".or.": "lor", ".eqv.": "eqv",
 	".neqv.": "neqv", "max": "max", "min": "min", "iand": "iand", "ior": "ior"}
 
+const markerPrefix = "accord_clause_"
+
+// mark leaves word for the passes ahead of a directive.
+func (s *stmt) mark(associations ...tokens) {
+	s.insertBefore(statement(s, "associate (", list(associations), ")"), statement(s, "end associate"))
+}
+
 // hiddenClause takes out of private, firstprivate and reduction clauses the variables that flang crashes on or leaves
 // shared. An empty ASSOCIATE ahead of the directive names each, with its subscripts, and the pass acc-hidden-clauses
 // puts the clause back. default(none) goes the same way, as flang would miss the variable.
 func hiddenClause(u *unit) {
-	const prefix = "accord_clause_"
-	mark := func(s *stmt, associations ...tokens) {
-		s.insertBefore(statement(s, "associate (", list(associations), ")"), statement(s, "end associate"))
-	}
 	for s := range u.each(append([]string{"acc loop"}, computeKinds...)...) {
 		if s.end == nil {
 			continue
@@ -43,7 +46,7 @@ func hiddenClause(u *unit) {
 					}
 					for i, end := range ends[:min(len(ends), 2)] {
 						if len(end) > 0 && subscript.find("::") < 0 {
-							associations = append(associations, code(prefix+names[i]+strconv.Itoa(dim), "=> (", end, ")"))
+							associations = append(associations, code(markerPrefix+names[i]+strconv.Itoa(dim), "=> (", end, ")"))
 						}
 					}
 				}
@@ -53,7 +56,7 @@ func hiddenClause(u *unit) {
 					}
 					whole = code(whole, "(1:0)")
 				}
-				mark(s, append(associations, code(prefix+kind, "=>", whole))...)
+				s.mark(append(associations, code(markerPrefix+kind, "=>", whole))...)
 				return true
 			})
 			if len(kept) == len(items) {
@@ -68,7 +71,7 @@ func hiddenClause(u *unit) {
 		}
 		if hid && construct != nil && slices.ContainsFunc(construct.clauses("default"), func(c clause) bool { return c.is(2, "none") }) {
 			construct.dropClauses("default")
-			mark(construct, code(prefix+"default => 0"))
+			construct.mark(code(markerPrefix + "default => 0"))
 		}
 	}
 }

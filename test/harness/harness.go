@@ -91,7 +91,7 @@ func Run(dir string, env []string, command string, args ...string) Result {
 	cmd := exec.CommandContext(ctx, command, args...)
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
 	// Tests run side by side, so idle threads must not spin.
-	cmd.Env = append(append(os.Environ(), "OMP_WAIT_POLICY=passive"), env...)
+	cmd.Env = append(append(os.Environ(), "OMP_WAIT_POLICY=passive", "ACCORD_VERIFY=1"), env...)
 	output, err := cmd.CombinedOutput()
 	switch {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):

@@ -111,7 +111,9 @@ func (b *Body) covers(write, read reference, loops []*mlir.Op, v fir.Variable) b
 				}
 				least, most, used = rest.plus(q.least), rest.plus(q.most), append(used, index)
 			}
-			within := func(lowest, highest poly) bool { return p.atLeastZero(lowest.minus(least)) && p.atLeastZero(most.minus(highest)) }
+			within := func(lowest, highest poly) bool {
+				return p.atLeastZero(lowest.minus(least)) && p.atLeastZero(most.minus(highest))
+			}
 			// Any subscript lies within the declared bounds.
 			all := i == 0 && v.Shape() != nil && v.Shape().DefinedBy("fir.shape") && within(constant(1), b.count(b.value(v.Shape().Def.Operands[k])))
 			if at := read.steps[i].subscripts[k].at; !fixed(least) || !fixed(most) || !all && !within(at, at) {

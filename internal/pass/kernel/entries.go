@@ -82,7 +82,7 @@ func Entries(c *pass.Context) {
 	if c.Options.GPU {
 		c.GPU = c.Device
 		for _, body := range bodies(c.GPU) {
-			gpuEntry(c.GPU, body)
+			gpuEntry(c.GPU, c.Memory(body), body)
 		}
 		placeShared(c.GPU)
 	}
@@ -99,7 +99,7 @@ func indirectEntry(m *mlir.Module, body *mlir.Op) *mlir.Op {
 	return entry
 }
 
-func gpuEntry(m *mlir.Module, body *mlir.Op) {
+func gpuEntry(m *mlir.Module, memory *analysis.Memory, body *mlir.Op) {
 	var entry *mlir.Op
 	if words := WordTypes(body); len(words) > MaxParameterWords {
 		entry = indirectEntry(m, body)
@@ -107,7 +107,7 @@ func gpuEntry(m *mlir.Module, body *mlir.Op) {
 		var b fir.Builder
 		entry, b = newEntry(m, body, body.Attr(Mark).Text(), words...)
 		callBody(b, body, entry.Body().Args, false)
-		entry.SetAttr("arg_attrs", aliasFacts(body))
+		entry.SetAttr("arg_attrs", aliasFacts(memory, body))
 	}
 	entry.SetAttr("CConv", "#llvm.cconv<ptx_kernelcc>")
 	var threads, blocks int
@@ -118,14 +118,14 @@ func gpuEntry(m *mlir.Module, body *mlir.Op) {
 
 // aliasFacts says of each word what Fortran promises of the data at that address. LLVM loads what a kernel neither
 // writes nor reaches otherwise through the GPU's read-only cache, and may keep it in registers across barriers.
-func aliasFacts(body *mlir.Op) mlir.Attr {
+func aliasFacts(memory *analysis.Memory, body *mlir.Op) mlir.Attr {
 	var facts []mlir.Attr
 	for _, parameter := range body.Body().Args {
 		for i, word := range wordTypes(parameter.Type) {
 			switch {
-			case i > 0 || word != fir.Ptr || !analysis.IsExclusive(parameter):
+			case i > 0 || word != fir.Ptr || !memory.IsExclusive(parameter):
 				facts = append(facts, "{}")
-			case analysis.IsReadOnly(parameter):
+			case memory.IsReadOnly(parameter):
 				facts = append(facts, "{llvm.noalias, llvm.readonly}")
 			default:
 				facts = append(facts, "{llvm.noalias}")

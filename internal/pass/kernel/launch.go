@@ -41,7 +41,7 @@ func plan(c *pass.Context, b fir.Builder, construct *mlir.Op, symbols map[string
 	if construct.Is("acc.parallel") {
 		l.flags = uint32(acc.LevelsInside(construct))
 	}
-	host := hostEvaluator{b, construct, symbols, mlir.ValueMap{}}
+	host := hostEvaluator{b, construct, c.Memory(construct).In(construct), symbols, mlir.ValueMap{}}
 	var gangLoops []acc.Loop
 	var usedDims [3]bool
 	for op := range construct.All() {
@@ -199,13 +199,14 @@ func cost(construct *mlir.Op, gangLoops int) int64 {
 type hostEvaluator struct {
 	fir.Builder
 	construct *mlir.Op
+	ix        *analysis.Index
 	symbols   map[string]*mlir.Op
 	values    mlir.ValueMap
 }
 
 // evaluate returns nil for a value that the host cannot compute.
 func (h hostEvaluator) evaluate(v *mlir.Value) *mlir.Value {
-	if !analysis.Invariant(v, h.construct, h.mayLoad) {
+	if !h.ix.Invariant(v, h.mayCompute) {
 		return nil
 	}
 	v = analysis.Recompute(h.Builder.Builder, v, h.construct, h.values)
@@ -215,6 +216,14 @@ func (h hostEvaluator) evaluate(v *mlir.Value) *mlir.Value {
 		}
 	}
 	return v
+}
+
+// mayCompute allows what cannot fail, and the loads that the region surely makes too.
+func (h hostEvaluator) mayCompute(op *mlir.Op) bool {
+	if !op.Is("fir.load") {
+		return analysis.CannotFail(op)
+	}
+	return (op.Block == h.construct.Body() || analysis.CannotFail(op)) && h.mayLoad(op, analysis.PlaceOf(op.Operands[0], h.construct))
 }
 
 // mayLoad allows scalars, descriptors and components. An element's subscript, or where a pointer

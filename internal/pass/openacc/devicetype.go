@@ -96,9 +96,6 @@ func (d deviceTypes) resolveConstruct(op *mlir.Op) {
 // become the collapsed nest that flang already made of them.
 func (d deviceTypes) resolveLoop(loop acc.Loop) {
 	modes := []string{string(acc.Seq), string(acc.Auto), string(acc.Independent)}
-	if indexOfType(loop.Attr(string(acc.Independent)), "radeon") >= 0 { // see the rule concurrent_loop
-		loop.SetAttr(acc.Concurrent, mlir.Unit)
-	}
 	lists := []string{string(acc.Seq)}
 	for _, clause := range levelClauses {
 		lists = append(lists, clause.bare, clause.types)

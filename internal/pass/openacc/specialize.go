@@ -39,6 +39,9 @@ func SpecializeForDevice(c *pass.Context) {
 }
 
 func strip(scope *mlir.Op) {
+	for _, simd := range scope.Collect("omp.simd") {
+		runInOrder(simd)
+	}
 	for _, op := range slices.Backward(scope.Collect(slices.Concat(hostDirectives, acc.Exits)...)) {
 		op.Erase()
 	}

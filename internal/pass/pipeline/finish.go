@@ -15,6 +15,10 @@ func isOffloadName(name string) bool {
 		strings.HasPrefix(name, "gpu.") || strings.HasPrefix(name, "accord.")
 }
 
+func isDirective(op *mlir.Op) bool {
+	return isOffloadName(op.Name) && !op.Is("acc.bounds", "acc.yield", "acc.terminator")
+}
+
 // hasOffloading reports whether any pass has work in the module.
 func hasOffloading(m *mlir.Module) bool {
 	for op := range m.Op.All() {
@@ -34,8 +38,11 @@ func finish(c *pass.Context) {
 			op.Erase()
 		}
 		for op := range m.Op.All() {
-			if isOffloadName(op.Name) && !op.Is("acc.bounds", "acc.yield", "acc.terminator") {
+			if isDirective(op) {
 				c.Errorf(op, "'%s' is not supported here", strings.TrimPrefix(acc.Spelling(op), "cuf "))
+			}
+			if m == c.Device && strings.HasPrefix(op.Name, "omp.") && op.Enclosing("func.func") != nil && !strings.HasPrefix(op.Parent().Name, "omp.") {
+				c.Errorf(op, "OpenMP's '%s' cannot stand in device code", strings.TrimPrefix(op.Name, "omp."))
 			}
 			op.RemoveAttr("acc.declare", "acc.routine_info")
 		}

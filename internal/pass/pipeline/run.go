@@ -6,7 +6,6 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"accord/internal/analysis"
 	"accord/internal/diag"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -39,8 +38,14 @@ func Compile(m *mlir.Module, options Options) *Output {
 // RunNamed runs the named passes, until one reports an error.
 func RunNamed(m *mlir.Module, names []string, options Options) *Output {
 	c := &pass.Context{Output: Output{Host: m}, Options: options}
-	for _, name := range names {
-		runStep(c, table[slices.Index(Names(), name)])
+	var promised []invariant
+	for i, name := range names {
+		// A stage keeps its promises only if all that comes before it has run.
+		at := slices.Index(Names(), name)
+		if at == i {
+			promised = append(promised, table[at].holds...)
+		}
+		runStep(c, table[at], promised)
 		if diag.HasError(c.Messages) {
 			break
 		}
@@ -49,23 +54,19 @@ func RunNamed(m *mlir.Module, names []string, options Options) *Output {
 }
 
 // runStep turns a pass's panic, or IR that it broke, into a message that names the pass.
-func runStep(c *pass.Context, s step) {
-	debugging := os.Getenv("ACCORD_DEBUG") != ""
+func runStep(c *pass.Context, s step, promised []invariant) {
 	fail := func(cause any) {
 		c.Errorf(c.Host.Op, "internal error in pass %s: %v", s.name, cause)
 		c.Note("this is a fault in accord; please report it with the source file")
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			if fail(cause); debugging {
+			if fail(cause); os.Getenv("ACCORD_DEBUG") != "" {
 				c.Note("%s", debug.Stack())
 			}
 		}
 	}()
 	c.Forget()
-	for _, m := range c.Modules() {
-		analysis.Forget(m.Op)
-	}
 	s.run(c)
 	for _, part := range []struct {
 		name   string
@@ -80,8 +81,8 @@ func runStep(c *pass.Context, s step) {
 				c.Errorf(c.Host.Op, "cannot write the dump: %v", err)
 			}
 		}
-		if (c.Options.Verify || debugging) && !diag.HasError(c.Messages) {
-			if err := part.module.Verify(); err != nil {
+		if c.Options.Verify && !diag.HasError(c.Messages) {
+			if err := verify(part.module, part.name != "host", promised); err != nil {
 				fail(err)
 			}
 		}

@@ -16,77 +16,83 @@ import (
 )
 
 type step struct {
-	name string
-	run  func(*pass.Context)
+	name  string
+	run   func(*pass.Context)
+	holds []invariant // from its end on
 }
 
-// table is the way from flang's output to what flang can compile.
+func run(name string, pass func(*pass.Context), holds ...invariant) step {
+	return step{name, pass, holds}
+}
+
+// table is the way from flang's output to what flang can compile. After a pass stand the invariants that it establishes.
 var table = []step{
 	// CUDA Fortran becomes calls, OpenACC and kernel bodies.
-	{"cuf-components", cuf.Components},
-	{"cuf-device-clauses", cuf.DeviceClauses},
-	{"acc-device-ptr-to-cuf-kernel", cuf.DevicePtrToKernel},
-	{"cuf-host-arguments", cuf.HostArguments},
-	{"cuf-host-access", cuf.HostAccess},
-	{"cuf-data", cuf.Data},
-	{"cuf-launches", cuf.Launches},
-	{"cuf-device-address", cuf.DeviceAddress},
-	{"cuf-globals", cuf.Globals},
-	{"cuf-builtins", cuf.Builtins},
-	{"cuf-kernels", cuf.Kernels},
+	run("cuf-components", cuf.Components),
+	run("cuf-device-clauses", cuf.DeviceClauses),
+	run("acc-device-ptr-to-cuf-kernel", cuf.DevicePtrToKernel),
+	run("cuf-host-arguments", cuf.HostArguments),
+	run("cuf-host-access", cuf.HostAccess),
+	run("cuf-data", cuf.Data),
+	run("cuf-launches", cuf.Launches),
+	run("cuf-device-address", cuf.DeviceAddress),
+	run("cuf-globals", cuf.Globals),
+	run("cuf-builtins", cuf.Builtins),
+	run("cuf-kernels", cuf.Kernels, noCUDAData),
 
 	// One form.
-	{"acc-recipes", openacc.Recipes},
-	{"acc-canonicalize", openacc.Canonicalize},
-	{"acc-hidden-clauses", private.RestoreHidden},
-	{"acc-recover-loops", openacc.RecoverLoops},
-	{"acc-private-sections", private.Sections},
-	{"acc-import-declares", openacc.ImportDeclares},
-	{"import-intents", openacc.ImportIntents},
-	{"cuf-kernel-loops", cuf.KernelLoops},
-	{"acc-reallocate", auto.Reallocate},
-	{"acc-follow-allocation", openacc.FollowAllocation},
-	{"acc-attach-routines", openacc.AttachRoutines},
+	run("acc-recipes", openacc.Recipes),
+	run("acc-canonicalize", openacc.Canonicalize, namesVariables),
+	run("acc-hidden-clauses", private.RestoreHidden),
+	run("acc-recover-loops", openacc.RecoverLoops),
+	run("acc-private-sections", private.Sections),
+	run("acc-import-declares", openacc.ImportDeclares),
+	run("import-intents", openacc.ImportIntents),
+	run("cuf-kernel-loops", cuf.KernelLoops, oneFormOfLoop),
+	run("acc-reallocate", auto.Reallocate),
+	run("acc-follow-allocation", openacc.FollowAllocation),
+	run("acc-attach-routines", openacc.AttachRoutines),
 
 	// What the program leaves to the compiler.
-	{"acc-implicit-routine", openacc.ImplicitRoutine},
-	{"acc-bind-routines", openacc.BindRoutines},
-	{"acc-raise-loops", auto.RaiseLoops},
-	{"acc-array-loops", auto.ArrayLoops},
-	{"acc-resolve-auto", auto.ResolveAuto},
-	{"acc-share", sharing.Run},
-	{"acc-split-kernels", auto.SplitKernels},
-	{"acc-collapse", openacc.Collapse},
-	{"acc-order-dimensions", auto.OrderDimensions},
-	{"acc-assign-levels", openacc.AssignLevels},
-	{"check-dropped-scalars", instrument.DroppedScalars},
-	{"acc-implicit-data", openacc.ImplicitData},
-	{"acc-private-objects", private.SupplyObjects},
-	{"acc-implicit-declare", openacc.ImplicitDeclare},
+	run("acc-implicit-routine", openacc.ImplicitRoutine),
+	run("acc-bind-routines", openacc.BindRoutines),
+	run("acc-raise-loops", auto.RaiseLoops),
+	run("acc-array-loops", auto.ArrayLoops),
+	run("acc-resolve-auto", auto.ResolveAuto, noAutoLoop),
+	run("acc-share", sharing.Run),
+	run("acc-split-kernels", auto.SplitKernels, noKernelsConstruct),
+	run("acc-collapse", openacc.Collapse),
+	run("acc-order-dimensions", auto.OrderDimensions),
+	run("acc-assign-levels", openacc.AssignLevels, levelsDescend),
+	run("check-dropped-scalars", instrument.DroppedScalars),
+	run("acc-implicit-data", openacc.ImplicitData, everyVariableHasClause),
+	run("acc-private-objects", private.SupplyObjects),
+	run("acc-implicit-declare", openacc.ImplicitDeclare),
 
 	// Host and device part.
-	{"copy-routines", kernel.CopyRoutines},
-	{"acc-specialize-for-device", openacc.SpecializeForDevice},
-	{"acc-specialize-for-host", openacc.SpecializeForHost},
-	{"acc-outline", kernel.Outline},
-	{"extract-device", kernel.Extract},
-	{"acc-end-locals", openacc.EndLocals},
-	{"acc-data-to-runtime", data.ToRuntime},
+	run("copy-routines", kernel.CopyRoutines),
+	run("acc-specialize-for-device", openacc.SpecializeForDevice),
+	run("acc-specialize-for-host", openacc.SpecializeForHost),
+	run("acc-results-apart", openacc.ResultsApart),
+	run("acc-outline", kernel.Outline, kernelsAreFunctions),
+	run("extract-device", kernel.Extract),
+	run("acc-end-locals", openacc.EndLocals),
+	run("acc-data-to-runtime", data.ToRuntime, noDataDirective),
 
 	// The two schedules.
-	{"schedule-cpu", schedule.CPU},
-	{"schedule-simt", schedule.SIMT},
-	{"storage-teams", storage.Teams},
-	{"acc-atomics", schedule.Atomics},
-	{"cuf-stubs", cuf.Stubs},
-	{"cuf-specialize", cuf.Specialize},
-	{"cuf-managed", cuf.Managed},
-	{"cuf-deep-copies", cuf.DeepCopies},
-	{"storage-threads", storage.Threads},
-	{"drop-lower-bounds", dropLowerBounds},
-	{"finish", finish},
-	{"kernel-entries", kernel.Entries},
-	{"check-instrument", instrument.Run},
+	run("schedule-cpu", schedule.CPU),
+	run("schedule-simt", schedule.SIMT, noLoopDirective),
+	run("storage-teams", storage.Teams),
+	run("acc-atomics", schedule.Atomics),
+	run("cuf-stubs", cuf.Stubs),
+	run("cuf-specialize", cuf.Specialize),
+	run("cuf-managed", cuf.Managed),
+	run("cuf-deep-copies", cuf.DeepCopies),
+	run("storage-threads", storage.Threads, deviceStackIsFixed),
+	run("drop-lower-bounds", dropLowerBounds),
+	run("finish", finish, noDirective),
+	run("kernel-entries", kernel.Entries),
+	run("check-instrument", instrument.Run),
 }
 
 // order lists why passes stand where they do. A test holds the table to it.

@@ -48,6 +48,9 @@ func restore(c *pass.Context, directive *mlir.Op, markers []*mlir.Op) {
 		case "default":
 			takeValue(selector)
 			directive.SetAttr("defaultAttr", "#acc<defaultvalue none>")
+		case "concurrent":
+			takeValue(selector)
+			directive.SetAttr(acc.Concurrent, mlir.Unit)
 		case "first", "last", "element":
 			dim, _ := strconv.Atoi(detail)
 			for len(subscripts) <= dim {

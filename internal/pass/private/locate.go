@@ -123,7 +123,7 @@ func (s sections) extend(x sum, at, op *mlir.Op, greatest bool) (sum, bool) {
 			}
 		}
 	}
-	return x, !slices.ContainsFunc(x.terms, func(t term) bool { return !analysis.Invariant(t.value, op, nil) })
+	return x, !slices.ContainsFunc(x.terms, func(t term) bool { return !s.c.Memory(op).Snapshot(op).Invariant(t.value, nil) })
 }
 
 // countedBy gives the bounds of an ascending loop, if v reads its index inside it.

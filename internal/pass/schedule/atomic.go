@@ -5,6 +5,7 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -143,15 +144,20 @@ func matchUpdate(update *mlir.Op) (name string, operand *mlir.Value) {
 	if last == nil || !update.Contains(last) || last.Result().Type != old.Type {
 		return "", nil
 	}
-	name, operands := last.Name, last.Operands
+	name, operands, usesOfOld := last.Name, last.Operands, 1
 	if extremum := analysis.Extremum(last); extremum != "" {
-		name, operands = extremum.Operation(old.Type), operands[1:]
+		name, operands, usesOfOld = extremum.Operation(old.Type), operands[1:], 2
 	}
 	i := slices.Index(operands, old)
-	if len(operands) != 2 || i < 0 || i == 1 && last.Is("arith.subi", "arith.subf") || !analysis.Invariant(operands[1-i], update, nil) {
+	if len(operands) != 2 || i < 0 || i == 1 && last.Is("arith.subi", "arith.subf") || len(old.Uses()) != usesOfOld || !isComputed(update) {
 		return "", nil
 	}
 	return name, operands[1-i]
+}
+
+// isComputed reports whether an update's region only computes.
+func isComputed(update *mlir.Op) bool {
+	return !slices.ContainsFunc(update.Body().Ops(), func(op *mlir.Op) bool { return op.Next != nil && !ops.IsPure(op) })
 }
 
 // swapUntilEqual returns the bits that the successful swap replaced.

@@ -48,9 +48,8 @@ func (o *once) holdVariables(team rt.Team) {
 	}
 	accesses := map[*mlir.Value][]analysis.Access{}
 	for op := range o.function.All() {
-		effects, _ := analysis.Effects(op)
-		for _, access := range effects {
-			if !analysis.PlaceOf(access.Address, nil).Indirect {
+		for _, access := range o.m.Effects(op) {
+			if access.Address != nil && !analysis.PlaceOf(access.Address, nil).Indirect {
 				origin := analysis.Origin(access.Address)
 				accesses[origin] = append(accesses[origin], access)
 			}

@@ -19,6 +19,7 @@ import (
 // Barriers stand where a write to common memory meets another access.
 type once struct {
 	c             *pass.Context
+	m             *analysis.Memory
 	function      *mlir.Op
 	levels        acc.Levels
 	held          map[*mlir.Value]holding
@@ -30,11 +31,11 @@ type once struct {
 type pending struct{ read, written bool }
 
 func runOnce(c *pass.Context, function *mlir.Op, team rt.Team, levels acc.Levels) {
-	o := once{c: c, function: function, levels: levels, held: map[*mlir.Value]holding{}}
+	o := once{c: c, m: c.Memory(function), function: function, levels: levels, held: map[*mlir.Value]holding{}}
 	if function.Has(kernel.Mark) {
 		o.readOnly = map[*mlir.Value]bool{}
 		for _, parameter := range function.Body().Args {
-			o.readOnly[parameter] = analysis.IsReadOnly(parameter)
+			o.readOnly[parameter] = o.m.IsReadOnly(parameter)
 		}
 	}
 	o.holdVariables(team)
@@ -57,13 +58,13 @@ func (o *once) summarize(op *mlir.Op) summary {
 		if inner.Is(strideLoop) {
 			continue
 		}
-		accesses, opaque := analysis.Effects(inner)
-		// Even a pure procedure may read module variables, and write where its arguments' pointers lead.
-		s.acts, s.reads = s.acts || opaque, s.reads || analysis.IsUserCall(inner)
-		for _, access := range accesses {
-			if t := access.Address.Type; access.Passed && access.Write && (fir.IsHolder(t) || !fir.IsPlain(fir.Element(t))) {
-				s.acts = true
+		s.acts = s.acts || inner.Is("fir.allocmem", "fir.freemem", "hlfir.copy_in", "hlfir.copy_out") || inner.Has("realloc")
+		for _, access := range o.m.Effects(inner) {
+			if access.Address == nil {
+				s.reads, s.acts = true, s.acts || access.Write
+				continue
 			}
+			s.acts = s.acts || mayAllocate(access)
 			origin := analysis.Origin(access.Address)
 			switch kind := o.held[origin]; {
 			case origin.DefinedIn(op) && origin.DefinedBy("fir.alloca") || origin.DefinedBy("hlfir.associate"):
@@ -78,6 +79,12 @@ func (o *once) summarize(op *mlir.Op) summary {
 		}
 	}
 	return s
+}
+
+// mayAllocate reports whether a call may change what a variable has on the heap, which a team has only once.
+func mayAllocate(a analysis.Access) bool {
+	return a.Write && a.Op.Is("fir.call", "fir.dispatch") &&
+		(!analysis.IsUserCall(a.Op) || fir.IsHolder(a.Address.Type) || !fir.IsPlain(fir.Element(a.Address.Type)))
 }
 
 // isSteady reports whether an address lies in a kernel's argument that no thread writes, so that reading it

@@ -61,7 +61,7 @@ func (s *scheduler) privatize(b fir.Builder, op *mlir.Op) []private {
 		} else if clause.Is("acc.reduction") && !isReducible(clause) {
 			s.c.Errorf(clause.Op, "the operator %s cannot reduce '%s'", clause.Operator().Spelling(), clause.Text())
 			s.c.Note("it must suit the type of the variable, or of each member; none may be allocatable, a pointer or polymorphic")
-		} else if !clause.Is("acc.firstprivate") || analysis.WrittenIn(v, op) {
+		} else if !clause.Is("acc.firstprivate") || s.c.Memory(op).Snapshot(op).Writes(v) {
 			own.make(s, b, op)
 		}
 		copies = append(copies, own)

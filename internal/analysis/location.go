@@ -60,6 +60,9 @@ func (l Location) Indirect() bool {
 	return l.Kind == Pointee || strings.Contains(l.Path, allocationStep)
 }
 
+// OnStack reports whether the location surely lies in the frame of the function that names it.
+func (l Location) OnStack() bool { return l.Kind == Local && l.Value.DefinedBy("fir.alloca") && !l.Indirect() }
+
 func (l Location) step(name string) Location {
 	if !l.lost {
 		l.Path += name

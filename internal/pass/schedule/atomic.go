@@ -16,13 +16,13 @@ func Atomics(c *pass.Context) {
 	for _, m := range c.Modules() {
 		for _, op := range m.Op.Collect("acc.atomic.capture", "acc.atomic.update", "acc.atomic.read", "acc.atomic.write") {
 			if !op.Parent().Is("acc.atomic.capture") {
-				lowerAtomic(op, m == c.Device)
+				lowerAtomic(c.Memory(op), op, m == c.Device)
 			}
 		}
 	}
 }
 
-func lowerAtomic(op *mlir.Op, simt bool) {
+func lowerAtomic(m *analysis.Memory, op *mlir.Op, simt bool) {
 	steps := []*mlir.Op{op}
 	if op.Is("acc.atomic.capture") {
 		steps = nil
@@ -46,7 +46,7 @@ func lowerAtomic(op *mlir.Op, simt bool) {
 	t := fir.Inner(address.Type)
 	var old, updated *mlir.Value
 	switch {
-	case simt && analysis.Origin(address).DefinedBy("fir.alloca") && !analysis.PlaceOf(address, nil).Indirect:
+	case simt && m.Locate(address).OnStack():
 		old, updated = plainly(b, address, change) // a thread's own, which a GPU has no atomics for
 	case fir.IsComplex(t) || fir.Bits(t) > 64:
 		b.Call("accord_dev_lock", nil)

@@ -99,7 +99,7 @@ func (s *scheduler) markIndependent(row *mlir.Op) {
 		if !fir.IsRef(address.Type) || !fir.IsTrivial(fir.Inner(address.Type)) {
 			continue
 		}
-		if origin := analysis.Origin(address); !isShared(address) && (origin.Def == nil || !origin.Def.Has(perIteration)) {
+		if origin := analysis.Origin(address); !isFromOutside(address) && (origin.Def == nil || !origin.Def.Has(perIteration)) {
 			continue
 		}
 		if op.Is("hlfir.assign") {
@@ -125,8 +125,8 @@ func truncatePlainly(row *mlir.Op) {
 	}
 }
 
-// isShared reports whether an address leads to storage from outside the function.
-func isShared(address *mlir.Value) bool {
+// isFromOutside reports whether an address surely leads to storage from outside the function.
+func isFromOutside(address *mlir.Value) bool {
 	origin := analysis.Origin(address)
 	return origin.DefinedBy("fir.address_of") || origin.Def == nil && origin.Owner.Parent().Is("func.func")
 }

@@ -73,7 +73,7 @@ func gatherable(m *analysis.Memory, loop acc.Loop) (groups [][]*mlir.Op) {
 	for _, first := range updates {
 		// The descriptor is read ahead of the loop, which may never reach the update.
 		whole, operator := wholeOf(first.Operands[0]), updateOperator(first)
-		if seen[first] || operator == "" || !isShared(whole) || fir.IsVolatile(whole.Type) || !ix.Hoistable(whole) || analysis.Root(whole).Is("optional") {
+		if seen[first] || operator == "" || !isFromOutside(whole) || fir.IsVolatile(whole.Type) || !ix.Hoistable(whole) || analysis.Root(whole).Is("optional") {
 			continue
 		}
 		var group []*mlir.Op

@@ -18,7 +18,7 @@ func hoistMembers(m *analysis.Memory, loop acc.Loop) {
 	ix, moved := m.In(loop.Op), map[analysis.Location][]*mlir.Value{}
 	for _, load := range loop.Collect("fir.load") {
 		v, address := load.Result(), load.Operands[0]
-		if !fir.IsMember(address.Def) || !address.DefinedIn(loop.Op) || !isShared(address) || !fir.IsBox(v.Type) && !fir.IsTrivial(v.Type) || !ix.Hoistable(v) {
+		if !fir.IsMember(address.Def) || !address.DefinedIn(loop.Op) || !isFromOutside(address) || !fir.IsBox(v.Type) && !fir.IsTrivial(v.Type) || !ix.Hoistable(v) {
 			continue
 		}
 		at := m.Loaded(load)

@@ -49,7 +49,7 @@ func (o *once) holdVariables(team rt.Team) {
 	accesses := map[*mlir.Value][]analysis.Access{}
 	for op := range o.function.All() {
 		for _, access := range o.m.Effects(op) {
-			if access.Address != nil && !analysis.PlaceOf(access.Address, nil).Indirect {
+			if access.Address != nil && !o.m.Locate(access.Address).Indirect() {
 				origin := analysis.Origin(access.Address)
 				accesses[origin] = append(accesses[origin], access)
 			}

@@ -69,7 +69,7 @@ func (o *once) summarize(op *mlir.Op) summary {
 			switch kind := o.held[origin]; {
 			case origin.DefinedIn(op) && origin.DefinedBy("fir.alloca") || origin.DefinedBy("hlfir.associate"):
 			case o.isSteady(access.Address):
-			case kind == common || analysis.PlaceOf(access.Address, nil).Indirect:
+			case kind == common || access.Indirect() || access.Kind == analysis.Anywhere:
 				s.reads, s.acts = true, s.acts || access.Write || access.Atomic
 			case kind == leaders:
 				s.acts = true
@@ -119,7 +119,7 @@ func (o *once) block(block *mlir.Block, team rt.Team, p pending) pending {
 			p = o.container(op, team, p)
 			continue
 		}
-		if writes && p != (pending{}) || s.reads && p.written {
+		if writes && p != (pending{}) || s.reads && p.written && !op.Has(meetingMark) {
 			barrier(fir.Before(op), team)
 			p = pending{}
 		}

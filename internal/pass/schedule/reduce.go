@@ -77,7 +77,7 @@ func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, ac
 	if own.scalar == nil && own.box == nil {
 		return // privatize has said why there is no copy
 	}
-	acrossGangs = acrossGangs && !s.oneGang && isShared(own.original.Value)
+	acrossGangs = acrossGangs && !s.oneGang && !s.c.Memory(s.function).Locate(own.original.Value).OnStack()
 	add := func(b fir.Builder, at []*mlir.Value) {
 		target, part := at[0], value
 		if part == nil {

@@ -170,7 +170,7 @@ func (p *split) findScalars(copies []private) bool {
 			continue
 		}
 		origin := analysis.Origin(access.Address)
-		if p.partOf[access.Op] == nil || isShared(origin) || p.writes[origin] == nil || p.variables[origin] ||
+		if p.partOf[access.Op] == nil || isFromOutside(origin) || p.writes[origin] == nil || p.variables[origin] ||
 			p.index != nil && origin == analysis.Origin(p.index.Operands[1]) {
 			continue
 		}

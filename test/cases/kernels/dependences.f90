@@ -34,7 +34,7 @@
 ! remark: 203 gang
 ! remark: 206 y and x may overlap
 ! remark: 209 gang
-! remark: 217 gang, vector
+! remark: 217 p and q may overlap; if the iterations are independent, add 'independent'
 ! remark: 221 dependence of p
 ! remark: 237 gang
 ! remark: 238 vector

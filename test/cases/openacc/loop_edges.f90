@@ -75,7 +75,7 @@ subroutine normalize(a, s)
   real :: a(100), s
   !$acc parallel
   !$acc loop reduction(+:s)
-  do i = 1, 100  ! warning: 's' is read later in this region
+  do i = 1, 100  ! warning: this region runs as one gang, as it uses 's'
     s = s + a(i)
   end do
   !$acc loop

@@ -127,7 +127,10 @@ static void refine(block *b, uint32_t shift) {
     cell *c = &b->cells[n];
     *c = b->cells[n >> (b->shift - shift)];
     char *address = b->start + (n << shift);
-    view *v = c->state == DEVICE_NEWER || c->state == DEVICE_NEWER_YET ? view_at(b, address) : NULL;
+    char *whole = b->start + (n << shift >> b->shift << b->shift);
+    bool written_unseen = c->state == SAME && digest(value_at(whole, 1 << b->shift)) != c->snapshot;
+    view *v = c->state == DEVICE_NEWER || c->state == DEVICE_NEWER_YET || written_unseen ? view_at(b, address)
+                                                                                         : NULL;
     c->snapshot = digest(value_at(v ? host_twin(v, address) : address, bytes));
   }
 }

@@ -83,7 +83,7 @@ func (in *instrumenter) wholeOperands(b fir.Builder, op *mlir.Op) {
 }
 
 // orderedAssignment covers WHERE, FORALL and vector subscripts. flang schedules those itself, so the host says
-// afterwards that some elements of the variable may have changed.
+// afterwards that some elements of the variable may have changed, and a kernel reports single elements ahead.
 func (in *instrumenter) orderedAssignment(op *mlir.Op) {
 	outermost := op
 	for outermost.Parent().Is("hlfir.where", "hlfir.elsewhere", "hlfir.forall", "hlfir.forall_mask") {
@@ -93,10 +93,16 @@ func (in *instrumenter) orderedAssignment(op *mlir.Op) {
 	if yield.Is("hlfir.elemental_addr") {
 		yield = yield.Body().Last
 	}
-	if in.device || !yield.Is("hlfir.yield") {
+	if !yield.Is("hlfir.yield") {
 		return
 	}
 	target := yield.Operands[0]
+	if in.device {
+		if op.Enclosing("hlfir.where") == nil && fir.IsTrivial(fir.Inner(target.Type)) {
+			in.scalar(fir.Before(yield), op, target, write)
+		}
+		return
+	}
 	for target != nil && target.DefinedIn(outermost) {
 		target = analysis.Base(target)
 	}

@@ -22,10 +22,10 @@ func ImportDeclares(c *pass.Context) {
 		return
 	}
 	clauses := map[string]map[string]string{}
-	for op := c.Host.Body().First; op != nil; op = op.Next {
-		parts := moduleVariable.FindStringSubmatch(op.Symbol())
-		if !op.Is("fir.global") || fir.IsDefined(op) || op.Has("acc.declare") || parts == nil {
-			continue
+	mark := func(global *mlir.Op, variable string) {
+		parts := moduleVariable.FindStringSubmatch(variable)
+		if parts == nil || global.Has("acc.declare") {
+			return
 		}
 		module, name := parts[1], parts[2]
 		if clauses[module] == nil {
@@ -35,7 +35,17 @@ func ImportDeclares(c *pass.Context) {
 			}
 		}
 		if clause := clauses[module][name]; clause != "" {
-			op.SetAttr("acc.declare", mlir.Attr("#acc.declare<dataClause = acc_"+clause+">"))
+			global.SetAttr("acc.declare", mlir.Attr("#acc.declare<dataClause = acc_"+clause+">"))
+		}
+	}
+	symbols := c.Host.Symbols()
+	for op := range c.Host.Op.All() {
+		if op.Is("fir.global") && !fir.IsDefined(op) {
+			mark(op, op.Symbol())
+		} else if fir.IsDeclare(op) && fir.VariableOf(op.Result()).Storage() != nil { // of a common block
+			if global := symbols[fir.VariableOf(op.Result()).Global()]; global != nil {
+				mark(global, op.Attr("uniq_name").Text())
+			}
 		}
 	}
 }

@@ -61,7 +61,9 @@ func (l Location) Indirect() bool {
 }
 
 // OnStack reports whether the location surely lies in the frame of the function that names it.
-func (l Location) OnStack() bool { return l.Kind == Local && l.Value.DefinedBy("fir.alloca") && !l.Indirect() }
+func (l Location) OnStack() bool {
+	return l.Kind == Local && l.Value.DefinedBy("fir.alloca") && !l.Indirect()
+}
 
 func (l Location) step(name string) Location {
 	if !l.lost {

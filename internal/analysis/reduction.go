@@ -79,6 +79,15 @@ func Accumulation(load *mlir.Op) (acc.Operator, *mlir.Op) {
 	}
 }
 
+// IsGuarded reports whether an access is the load of `if (x > v) v = x`, which unlike MAX leaves a NaN in v.
+func IsGuarded(a Access) bool {
+	if !a.Op.Is("fir.load") {
+		return false
+	}
+	_, store := Accumulation(a.Op)
+	return store != nil && store.Block != a.Op.Block
+}
+
 func storesTo(op, load *mlir.Op) bool {
 	return fir.IsStore(op) && SameValue(fir.VariableOf(op.Operands[1]).Value, fir.VariableOf(load.Operands[0]).Value)
 }

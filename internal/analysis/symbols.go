@@ -40,7 +40,8 @@ func IsTypeDescriptor(symbol string) bool {
 
 // describing names the operations for which flang's back end may use the descriptor of a derived type.
 var describing = []string{"fir.alloca", "fir.embox", "fir.rebox", "fir.type_desc", "hlfir.declare", "fir.declare",
-	"hlfir.designate", "hlfir.assign", "hlfir.elemental", "hlfir.as_expr", "hlfir.associate", "fir.allocmem"}
+	"hlfir.designate", "hlfir.assign", "hlfir.elemental", "hlfir.as_expr", "hlfir.associate", "fir.allocmem", "hlfir.yield", "hlfir.copy_in",
+	"hlfir.eval_in_mem", "hlfir.transpose", "hlfir.cshift", "hlfir.eoshift", "hlfir.reshape", "acc.private", "acc.firstprivate", "acc.reduction"}
 
 // Refers lists the symbols that op refers to, by name or through a derived type. With a symbol table it
 // adds all that the initial values of those globals refer to, each once.

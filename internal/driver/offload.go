@@ -16,6 +16,10 @@ import (
 	"accord/internal/pass/pipeline"
 )
 
+// linearBackEnd bounds the two searches of LLVM's that take quadratic time or more in a long loop body: the
+// scheduler's for dependences, and the SLP vectorizer's among many reductions.
+var linearBackEnd = []string{"-mllvm", "-dag-maps-huge-region=100", "-mllvm", "-slp-max-vf=16"}
+
 // offload runs the passes on a file's MLIR, and then the back ends side by side.
 func (b *build) offload(ctx context.Context, u *unit, lowered string) error {
 	var out *pipeline.Output
@@ -61,7 +65,7 @@ func (b *build) offload(ctx context.Context, u *unit, lowered string) error {
 	backEnd("host", out.Host, func(file string) error {
 		args := b.flang.common
 		if out.Offloads {
-			args = slices.Concat(args, b.vectorMath())
+			args = slices.Concat(args, b.vectorMath(), linearBackEnd)
 		}
 		// Given by name, the temporary file would be named in the debug information, and no two builds would be equal.
 		input, err := os.Open(file)

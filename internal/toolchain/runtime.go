@@ -37,7 +37,8 @@ func (t *Toolchain) Archive(ctx context.Context, b CBuild) (string, error) {
 
 // Bitcode builds C files to one bitcode file in the cache, and returns its path.
 func (t *Toolchain) Bitcode(ctx context.Context, b CBuild) (string, error) {
-	b.Flags = append(slices.Clip(b.Flags), "-emit-llvm")
+	// A thread that only receives from a broadcast or a shuffle may pass an unset value. LLVM must not conclude that no thread does.
+	b.Flags = append(slices.Clip(b.Flags), "-emit-llvm", "-Xclang", "-no-enable-noundef-analysis")
 	return t.buildC(ctx, b, b.Name+".bc", func(result string, objects []string) error {
 		return t.Run(ctx, "llvm-link", append([]string{"-o", result}, objects...)...)
 	})

@@ -24,6 +24,9 @@ func Canonicalize(c *pass.Context) {
 	noteRoutines(c, types)
 	for _, function := range fir.Functions(c.Host) {
 		completeEmptySections(function)
+		for _, update := range function.Collect("acc.atomic.update") {
+			completeUpdate(update)
+		}
 		regions := function.Collect(constructs...)
 		for _, op := range function.Collect("acc.update") {
 			types.resolveConstruct(op)

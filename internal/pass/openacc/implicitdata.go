@@ -146,18 +146,18 @@ func (m mapper) decide(ix *analysis.Index, v fir.Variable) string {
 
 func isConditional(use mlir.Use) bool { return acc.Operand(use.Op, acc.If) != nil }
 
-// isCombined reports whether the region's threads produce one value of v together. A reduction within each
-// of several gangs, of a variable that they also set, does not.
+// isCombined reports whether the region's threads produce one value of v together. A reduction or atomics within
+// each of several gangs, on a variable that they also set, do not.
 func isCombined(ix *analysis.Index, v fir.Variable) bool {
 	construct := ix.Scope
 	if clause, ok := acc.Privatizer(construct, v); ok {
 		return clause.Is("acc.reduction")
 	}
-	var reduced, acrossGangs, assigned bool
+	var atomic, reduced, acrossGangs, assigned bool
 	for _, access := range ix.Named(v) {
 		switch {
 		case access.Atomic:
-			return true
+			atomic = true
 		case access.Op.Is("acc.reduction"):
 			reduced = true
 			for _, use := range access.Op.Result().Uses() {
@@ -167,8 +167,11 @@ func isCombined(ix *analysis.Index, v fir.Variable) bool {
 			assigned = true
 		}
 	}
-	manyGangs := acc.LevelsInside(construct)&acc.Gang != 0 || acc.Operand(construct, acc.NumGangs) != nil
-	return reduced && (acrossGangs || !assigned || !manyGangs)
+	if !atomic && !reduced {
+		return false
+	}
+	eachGangSets := assigned && (acc.LevelsInside(construct)&acc.Gang != 0 || acc.Operand(construct, acc.NumGangs) != nil)
+	return acrossGangs || !eachGangSets || atomic && (!v.IsScalar() || ix.ReadsIncoming(v))
 }
 
 var entryOps = map[string]string{"copy": "acc.copyin", "copyin": "acc.copyin", "present": "acc.present",

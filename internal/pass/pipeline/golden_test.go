@@ -92,7 +92,8 @@ func change(t *testing.T, input, name string) []byte {
 	options := Options{GPU: true, Multicore: true, Check: strings.HasPrefix(name, "check-"), CUDA: filepath.Ext(input) == ".cuf", OptLevel: 2, Verify: true}
 	options.Managed = name == "cuf-managed"
 	options.ReadModule = func(module string) string {
-		return map[string]string{"state": "!$acc declare create(gain)\n!$acc declare link(table)\n"}[module]
+		return map[string]string{"state": "!$acc declare create(gain)\n!$acc declare link(table)\n" +
+			"subroutine step(x,y,z)\nreal(4),intent(in)::x\nreal(4),intent(inout)::y\nreal(4),intent(out)::z\nend\n"}[module]
 	}
 	var snapshots [2]bytes.Buffer
 	var outputs [2]*Output

@@ -144,7 +144,7 @@ func (g gathering) apply(b fir.Builder) {
 	one := func(b fir.Builder, target, copy *mlir.Value) {
 		part := b.Load(copy)
 		b.When(b.Compare(fir.NE, toBits(b, part), toBits(b, g.operator.Identity(b, g.element))), func(b fir.Builder) {
-			combineAtomically(b, g.operator, target, part)
+			combineAtomically(b, combiner{operator: g.operator}, target, part)
 		})
 	}
 	if g.count == nil {

@@ -67,7 +67,7 @@ func (o *once) holdVariables(team rt.Team) {
 		if o.held[variable] = replicated; marked(alloca, threadsMark, meetingMark) != nil {
 			continue
 		}
-		if o.held[variable] = classify(alloca, accesses[variable]); o.held[variable] != common {
+		if o.held[variable] = o.classify(alloca, accesses[variable]); o.held[variable] != common {
 			continue
 		}
 		// Code with no parallel work in it may run in one thread, and the whole team must reach shared storage.
@@ -126,13 +126,13 @@ func isRepeated(op, alloca *mlir.Op) bool {
 	return false
 }
 
-func classify(alloca *mlir.Op, accesses []analysis.Access) holding {
+func (o *once) classify(alloca *mlir.Op, accesses []analysis.Access) holding {
 	t, bytes := fir.Inner(alloca.Result().Type), storage.Bytes(alloca)
 	scalar := fir.IsTrivial(t) || fir.IsBox(t)
 	var declared, target bool
 	for _, use := range alloca.Result().Uses() {
 		declared = declared || fir.IsDeclare(use.Op)
-		target = target || fir.IsDeclare(use.Op) && fir.VariableOf(use.Op.Result()).Is("target")
+		target = target || fir.IsDeclare(use.Op) && o.m.Locate(use.Op.Result()).Target
 	}
 	var inParallel, writtenInParallel bool
 	var homes []*mlir.Op

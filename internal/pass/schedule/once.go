@@ -289,10 +289,17 @@ func (o *once) broadcastResults(guard *mlir.Op, variables []*mlir.Value, team rt
 			o.c.Note("assign it to a variable first")
 			continue
 		}
-		slot := b.Alloca(result.Type)
-		store := b.Store(result, slot)
+		uses, value := slices.Clone(result.Uses()), result
+		if result.Type == fir.Ptr { // which FIR cannot store
+			value = b.Convert(result, fir.I64)
+		}
+		slot := b.Alloca(value.Type)
+		b.Store(value, slot)
 		broadcast(b, slot, team)
-		result.ReplaceUsesIf(b.Load(slot), func(use mlir.Use) bool { return use.Op != store })
+		received := b.Convert(b.Load(slot), result.Type)
+		for _, use := range uses {
+			use.Op.SetOperand(use.Index, received)
+		}
 		sent = true
 	}
 	for _, variable := range variables {

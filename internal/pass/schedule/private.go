@@ -29,6 +29,7 @@ type private struct {
 	stack       *mlir.Value // where the stack stood before a copy whose size only run time knows
 	// An allocatable that the body may allocate anew either starts on the heap, or moves there when its shape changes.
 	onHeap, mayMove bool
+	keepsNaN        bool // a maximum or minimum that starts as a NaN stays one
 }
 
 // elements addresses an array by subscripts that count from zero.
@@ -62,6 +63,8 @@ func (s *scheduler) privatize(b fir.Builder, op *mlir.Op) []private {
 			s.c.Errorf(clause.Op, "the operator %s cannot reduce '%s'", clause.Operator().Spelling(), clause.Text())
 			s.c.Note("it must suit the type of the variable, or of each member; none may be allocatable, a pointer or polymorphic")
 		} else if !clause.Is("acc.firstprivate") || s.c.Memory(op).Snapshot(op).Writes(v) {
+			own.keepsNaN = clause.Is("acc.reduction") && fir.IsReal(fir.Element(v.Type)) && clause.Operator().IsIdempotent() &&
+				slices.ContainsFunc(s.c.Memory(op).Snapshot(op).AllNamed(v), analysis.IsGuarded)
 			own.make(s, b, op)
 		}
 		copies = append(copies, own)

@@ -12,9 +12,23 @@ import (
 // total is one gang's part of a reduction across gangs. The parts meet when the kernel ends, in an order
 // that depends only on the launch's size.
 type total struct {
-	target   fir.Variable
+	target fir.Variable
+	combiner
+	part *mlir.Value
+}
+
+// combiner adds a part to a reduction's variable.
+type combiner struct {
 	operator acc.Operator
-	part     *mlir.Value
+	keepsNaN bool
+}
+
+func (c combiner) combine(b fir.Builder, old, part *mlir.Value) *mlir.Value {
+	combined := c.operator.Combine(b, old, part)
+	if !c.keepsNaN {
+		return combined
+	}
+	return b.Select(b.Value("arith.cmpf", fir.I1, mlir.Values(old, old), mlir.Named("predicate", mlir.IntAttr(fir.UnorderedOrNE, fir.I64))), old, combined)
 }
 
 func isCollectable(v fir.Variable) bool {
@@ -73,7 +87,7 @@ func (s *scheduler) reduce(b fir.Builder, own private, group *mlir.Op, team rt.T
 // contribute combines a copy, or the value that stands for it, into the variable. Other gangs do so too
 // when acrossGangs and the variable is not the gang's own; other threads of the gang do when contended.
 func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, acrossGangs, contended bool) {
-	operator := own.clause.Operator()
+	operator := combiner{own.clause.Operator(), own.keepsNaN}
 	if own.scalar == nil && own.box == nil {
 		return // privatize has said why there is no copy
 	}
@@ -89,24 +103,24 @@ func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, ac
 			combineAtomically(b, operator, target, part)
 			return
 		}
-		b.Store(operator.Combine(b, b.Load(target), part), target)
+		b.Store(operator.combine(b, b.Load(target), part), target)
 	}
 	own.eachElement(b, func(b fir.Builder, original, copy *mlir.Value) { eachNumber(b, mlir.Values(original, copy), add) })
 }
 
-func combineAtomically(b fir.Builder, operator acc.Operator, target, part *mlir.Value) {
+func combineAtomically(b fir.Builder, operator combiner, target, part *mlir.Value) {
 	update := b.Op("acc.atomic.update", mlir.Values(target), nil)
 	inner := fir.AtEnd(update.AddRegion().AddBlock(part.Type), b.Loc)
-	inner.Op("acc.yield", mlir.Values(operator.Combine(inner, inner.Block.Args[0], part)), nil)
+	inner.Op("acc.yield", mlir.Values(operator.combine(inner, inner.Block.Args[0], part)), nil)
 }
 
-func (s *scheduler) partOf(target fir.Variable, operator acc.Operator) *mlir.Value {
-	i := slices.IndexFunc(s.totals, func(t total) bool { return t.target == target && t.operator == operator })
+func (s *scheduler) partOf(target fir.Variable, c combiner) *mlir.Value {
+	i := slices.IndexFunc(s.totals, func(t total) bool { return t.target == target && t.combiner == c })
 	if i < 0 {
 		b, t := fir.AtStart(s.function.Body(), s.function.Loc), fir.Inner(target.Type)
 		part := b.Alloca(t)
-		b.Store(operator.Identity(b, t), part)
-		i, s.totals = len(s.totals), append(s.totals, total{target, operator, part})
+		b.Store(c.operator.Identity(b, t), part)
+		i, s.totals = len(s.totals), append(s.totals, total{target, c, part})
 	}
 	return s.totals[i].part
 }
@@ -120,7 +134,7 @@ func (s *scheduler) finishTotals() {
 				return mlir.Values(address, s.function.Body().Args[0], b.Int(int64(slot), fir.I32))
 			})
 			b.When(b.Compare(fir.NE, call.Result(), b.Int(0, fir.I32)), func(b fir.Builder) {
-				t.target.IfPresent(b, func(b fir.Builder) { b.Store(t.operator.Combine(b, b.Load(t.target.Value), all), t.target.Value) })
+				t.target.IfPresent(b, func(b fir.Builder) { b.Store(t.combine(b, b.Load(t.target.Value), all), t.target.Value) })
 			})
 			return nil
 		}).SetAttr(threadsMark, mlir.Unit)

@@ -78,6 +78,7 @@ func (s *scheduler) run() {
 	s.lowerInside(s.function, at)
 	s.finishTotals()
 	if s.simt && s.levels&^acc.Gang != 0 {
+		shareArgumentCopies(s.c, s.function)
 		runOnce(s.c, s.function, at.team, s.levels)
 	}
 	lowerStrideLoops(s.function)

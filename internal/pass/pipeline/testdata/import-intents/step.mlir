@@ -1,0 +1,1 @@
+func.func private @_QMstatePstep(!fir.ref<f32>, !fir.ref<f32>, !fir.ref<f32>)

@@ -33,7 +33,7 @@ func (g *generator) cudaProgram() {
 	g.declarations.line("integer, allocatable :: input(:), output(:), histogram(:)")
 	g.declarations.line("attributes(%s) :: input, output, histogram", pick(g, "device", "device", "managed")).on(offloaded)
 	g.body.line("allocate (input(%d), output(%[1]d), histogram(8))", n)
-	host := &array{name: "host", typeSpec: "integer"}
+	host := &array{name: "host", kind: integer}
 	g.fill(g.body, host)
 	g.body.line("input = host; output = 1; histogram = 0; table = [3, 1, 4, %d]", g.IntN(99))
 	launch := g.body.group()
@@ -46,7 +46,7 @@ func (g *generator) cudaProgram() {
 	}
 	g.body.line("host = output; bins = histogram")
 	g.reportArray(g.body, host)
-	g.reportArray(g.body, &array{name: "bins", typeSpec: "integer"})
+	g.reportArray(g.body, &array{name: "bins", kind: integer})
 }
 
 var threadSources = []source{

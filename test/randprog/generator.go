@@ -9,26 +9,28 @@ import (
 
 // generator holds what the programs of both languages share.
 //
-// All values are whole numbers, also in real variables, and each stored one is cut to ten bits. So
+// All values are whole numbers, also in real variables, and each stored one is cut to ten bits or fewer. So
 // nothing overflows or rounds, and the order of a reduction cannot change its result.
 type generator struct {
 	*Program
 	*rand.Rand
-	globals, procedures *node // the two parts of the module
-	declarations, body  *node // the two parts of its subroutine run(one)
-	names               int
-	functions           []string
+	imports, globals, procedures *node // the parts of the module
+	run                          *node // its subroutine
+	declarations, body           *node // the two parts of that
+	names                        int
+	functions                    []string
 }
 
 func newGenerator(seed uint64) *generator {
-	g := &generator{Program: &Program{Seed: seed, root: &node{}}, Rand: rand.New(rand.NewPCG(seed, 0))}
+	g := &generator{Program: &Program{Seed: seed, root: &node{}, library: &node{}, arguments: "1"}, Rand: rand.New(rand.NewPCG(seed, 0))}
 	module := g.root.line("module m%d", seed).until("end module")
-	module.line("use support")
+	g.imports = module.line("")
+	g.imports.line("use support")
 	g.globals = module.line("")
 	g.procedures = module.line("contains")
 	// The argument is 1, which the compiler does not know where it compiles the subroutine.
-	run := module.line("  subroutine run(one)").until("  end subroutine")
-	g.declarations, g.body = run.line(""), run.line("")
+	g.run = module.line("  subroutine run(one)").until("  end subroutine")
+	g.declarations, g.body = g.run.line(""), g.run.line("")
 	g.declarations.line("integer, intent(in) :: one")
 	return g
 }
@@ -139,41 +141,29 @@ func (g *generator) sequential(into *node, t, index string, sources []source) {
 	}
 }
 
-// report prints a value under the program's seed.
-func (g *generator) report(into *node, name, value string) {
-	into.extra("print '(i0, 1x, a, 1x, i0)', %d_8, '%s', %s", g.Seed, name, value)
+// report prints a default integer under the program's seed.
+func (g *generator) report(into *node, name, value string) *node {
+	return into.extra("call show(%d_8, '%s', %s)", g.Seed, name, value)
 }
 
 // array is a variable whose elements a program computes.
 type array struct {
-	name     string // a designator
-	parent   string // the variable of which it is an allocatable member
-	typeSpec string
-	rank     int
-	shift    int // from the box's indices to its own
+	name   string // a designator
+	parent string // the variable of which it is an allocatable member
+	kind   kind
+	rank   int
+	shift  int // from the box's indices to its own
 }
 
-var elementTypes = []string{"integer", "integer(8)", "real", "real(8)"}
+// elementKinds can hold ten bits.
+var elementKinds = kinds[:4]
 
-// fill gives each element of an array a value.
 func (g *generator) fill(into *node, a *array) {
-	into.line("call fill%d(%s, size(%[2]s), %d)", slices.Index(elementTypes, a.typeSpec), a.name, g.between(1, 999))
+	into.line("%s", a.kind.fill(a.name, g.between(1, 999)))
 }
 
-// reportArray prints a checksum that depends on the place of each element.
 func (g *generator) reportArray(into *node, a *array) {
-	g.report(into, a.name, fmt.Sprintf("checksum%d(%s, size(%[2]s))", slices.Index(elementTypes, a.typeSpec), a.name))
-}
-
-// support is the module of host procedures that all programs use.
-func support() *node {
-	module := (&node{}).line("module support").until("end module")
-	module.line("contains")
-	for n, typeSpec := range elementTypes {
-		module.line("subroutine fill%d(a, n, k); %s a(n); do i = 1, n; a(i) = iand(k * i + k / 7, 1023); end do; end", n, typeSpec)
-		module.line("integer function checksum%d(a, n) result(k); %s a(n); k = 0; do i = 1, n; k = modulo(31 * k + int(a(i)), 1000003); end do; end", n, typeSpec)
-	}
-	return module
+	g.report(into, a.name, a.kind.checksum(a.name))
 }
 
 // reduction is a scalar that loops accumulate into.
@@ -245,6 +235,6 @@ func GenerateLong(seed uint64) *Program {
 		loop.line("long = ieor(i, j)")
 	}
 	loop.line("total = total + iand(long, 1023_8)")
-	g.report(g.body, "total", "total")
+	g.report(g.body, "total", "int(modulo(total, 2147483647_8))")
 	return g.Program
 }

@@ -7,7 +7,7 @@ import (
 
 // iteration adds the body of a loop, and returns the variables that must be private to it.
 // previous, if not empty, is the index of the iteration before, on which this one may depend.
-func (r *region) iteration(into *node, at place, previous string, hasDirective bool) (private []string) {
+func (r *region) iteration(into *node, at point, previous string, hasDirective bool) (private []string) {
 	g := r.generator
 	depth := len(at.indices)
 	t, index := g.variable("integer", "t"), g.variable("integer", "k")
@@ -59,7 +59,7 @@ func (r *region) iteration(into *node, at place, previous string, hasDirective b
 	return private
 }
 
-func (r *region) statement(into *node, at place, t, index string) {
+func (r *region) statement(into *node, at point, t, index string) {
 	g := r.generator
 	switch {
 	case g.chance(12):
@@ -74,7 +74,7 @@ func (r *region) statement(into *node, at place, t, index string) {
 }
 
 // privateArray declares an array of four elements and fills it, with the lanes of a vector if they are free.
-func (r *region) privateArray(into *node, at place, t string) string {
+func (r *region) privateArray(into *node, at point, t string) string {
 	name, index := r.name("p"), r.variable("integer", "i")
 	r.declarations.line("integer :: %s(0:%s)", name, r.number(3))
 	level := "seq"
@@ -88,7 +88,7 @@ func (r *region) privateArray(into *node, at place, t string) string {
 
 // inner adds the loop over the next dimension, or a call that holds it. The iteration then uses
 // what that loop reduced or wrote.
-func (r *region) inner(into *node, at place, t string) (private []string) {
+func (r *region) inner(into *node, at point, t string) (private []string) {
 	g := r.generator
 	depth := len(at.indices)
 	if at.redundant {
@@ -124,13 +124,13 @@ func (r *region) inner(into *node, at place, t string) (private []string) {
 }
 
 // call hands a column of the array to a routine of a level that is still free.
-func (r *region) call(into *node, at place, a *array, t string) {
+func (r *region) call(into *node, at point, a *array, t string) {
 	g := r.generator
 	name, level := g.name("column"), pick(g, append([]string{"seq"}, at.levels...)...)
 	routine := g.procedures.line("subroutine %s(x, n, t)", name).until("end subroutine")
 	routine.line("!$acc routine %s", level)
 	routine.line("integer, %s :: n, t", pick(g, "value", "intent(in)"))
-	routine.line("%s :: x(%s)", a.typeSpec, pick(g, ":", "n", "*"))
+	routine.line("%s :: x(%s)", a.kind, pick(g, ":", "n", "*"))
 	routine.line("integer :: i, total")
 	routine.line("total = 0")
 	routine.line("!$acc loop %s reduction(+:total)", level)

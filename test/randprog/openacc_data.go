@@ -64,7 +64,7 @@ func (a *array) element(indices []string) string {
 }
 
 func (a *array) read(indices []string) string {
-	if a.typeSpec == "integer" {
+	if a.kind == integer {
 		return a.element(indices)
 	}
 	return "int(" + a.element(indices) + ")"
@@ -88,7 +88,7 @@ func (a *array) section(s span) string {
 
 func (p *openACC) newArray(rank int) {
 	g := p.generator
-	a := &array{name: g.name("a"), typeSpec: pick(g, elementTypes...), rank: rank, shift: pick(g, 0, 0, 0, 3)}
+	a := &array{name: g.name("a"), kind: pick(g, elementKinds...), rank: rank, shift: pick(g, 0, 0, 0, 3)}
 	bounds := func(one string) string {
 		return a.subscripts(func(d int) string { return fmt.Sprintf("%d:%d%s", p.box[d].low+a.shift, p.box[d].high+a.shift, one) })
 	}
@@ -96,16 +96,16 @@ func (p *openACC) newArray(rank int) {
 	storage := pick(g, "allocatable", "allocatable", "pointer")
 	switch where := pick(g, g.declarations, g.declarations, g.globals); g.IntN(7) {
 	case 0, 1:
-		where.line("%s :: %s%s", a.typeSpec, a.name, bounds(""))
+		where.line("%s :: %s%s", a.kind, a.name, bounds(""))
 	case 2:
-		g.declarations.line("%s :: %s%s", a.typeSpec, a.name, bounds(" * one"))
+		g.declarations.line("%s :: %s%s", a.kind, a.name, bounds(" * one"))
 	case 3, 4:
-		where.line("%s, %s :: %s%s", a.typeSpec, storage, a.name, deferred)
+		where.line("%s, %s :: %s%s", a.kind, storage, a.name, deferred)
 		g.body.line("allocate (%s%s)", a.name, bounds(""))
 	default:
 		holder := g.globals.line("type holder_%s", a.name).until("end type")
 		holder.line("integer :: before = 0")
-		holder.line("%s, %s :: values%s", a.typeSpec, storage, deferred)
+		holder.line("%s, %s :: values%s", a.kind, storage, deferred)
 		where.line("type(holder_%s) :: %[1]s", a.name)
 		a.parent, a.name = a.name, a.name+"%values"
 		g.body.line("allocate (%s%s)", a.name, bounds(""))

@@ -18,8 +18,8 @@ type region struct {
 	reductions []reduction // of the whole region
 }
 
-// place is a point in a region's nest.
-type place struct {
+// point is a position in a region's nest.
+type point struct {
 	indices    []string
 	levels     []string // those that inner loops can still take
 	sources    []source
@@ -40,7 +40,7 @@ func (p *openACC) region(into *node, queues *queues) {
 	into = into.group()
 	scalar := g.variable("integer", "s")
 	into.line("%s = %s", scalar, g.number(g.IntN(99)))
-	at := place{levels: []string{"gang", "worker", "vector"}, sources: []source{constant(scalar)}}
+	at := point{levels: []string{"gang", "worker", "vector"}, sources: []source{constant(scalar)}}
 
 	clauses := r.dataClauses()
 	if queues != nil {
@@ -52,8 +52,8 @@ func (p *openACC) region(into *node, queues *queues) {
 			r.reductions = append(r.reductions, reduction)
 		}
 		if g.chance(20) {
-			r.histogram = &array{name: g.name("h"), typeSpec: pick(g, elementTypes...)}
-			g.declarations.line("%s :: %s(0:7)", r.histogram.typeSpec, r.histogram.name)
+			r.histogram = &array{name: g.name("h"), kind: pick(g, elementKinds...)}
+			g.declarations.line("%s :: %s(0:7)", r.histogram.kind, r.histogram.name)
 			into.line("%s = 0", r.histogram.name)
 			if g.chance(40) {
 				r.reductions = append(r.reductions, reduction{name: r.histogram.name, operator: "+"})
@@ -64,7 +64,7 @@ func (p *openACC) region(into *node, queues *queues) {
 		clauses = append(clauses, "firstprivate("+scalar+")")
 	}
 	if r.construct != "kernels" && queues == nil && g.chance(15) {
-		table := &array{name: g.name("table"), typeSpec: "integer"}
+		table := &array{name: g.name("table"), kind: integer}
 		g.declarations.line("integer :: %s(0:%s)", table.name, g.number(3))
 		g.fill(into, table)
 		clauses = append(clauses, "firstprivate("+table.name+")")
@@ -171,9 +171,9 @@ func (r *region) arraySyntax(into *node, scalar string) {
 	}
 }
 
-// schedule chooses the clauses of a loop directive, and moves the place into the loop. It returns
+// schedule chooses the clauses of a loop directive, and moves the point into the loop. It returns
 // no clauses for a loop without a directive. ordered says that iterations may depend on each other.
-func (r *region) schedule(at *place, innermost bool) (clauses []string, ordered bool) {
+func (r *region) schedule(at *point, innermost bool) (clauses []string, ordered bool) {
 	g := r.generator
 	switch {
 	case at.redundant: // a gang loop must follow
@@ -206,7 +206,7 @@ func (r *region) schedule(at *place, innermost bool) (clauses []string, ordered 
 }
 
 // loop adds the loop over the next dimension, or a collapsed nest over several.
-func (r *region) loop(into *node, at place) {
+func (r *region) loop(into *node, at point) {
 	g := r.generator
 	depth := len(at.indices)
 	clauses, ordered := r.schedule(&at, depth == len(r.box)-1)

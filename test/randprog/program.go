@@ -4,14 +4,18 @@ package randprog
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 )
 
 // Program is one generated computation: a module with a subroutine that prints checksums.
 type Program struct {
-	Seed uint64
-	CUDA bool
-	root *node
+	Seed      uint64
+	CUDA      bool
+	root      *node
+	arguments string // of its subroutine
+	library   *node  // what it has in another file
 }
 
 // node is a line with what it encloses and the line that closes it. Shrinking removes optional
@@ -22,6 +26,9 @@ type node struct {
 	optional      bool
 	removed       bool
 	only          side
+	subject       string  // a name: the node is written only if others mention it
+	parts         []*node // clauses or arguments, which continue the line
+	tail          string  // what ends the line after them
 }
 
 // side is one of the two texts of a program. For OpenACC they are the same.
@@ -47,6 +54,19 @@ func (n *node) extra(format string, args ...any) *node {
 	return child
 }
 
+// about adds a line that is written only if the rest of the program uses the name. So a declaration
+// or a procedure goes with its last use.
+func (n *node) about(name, format string, args ...any) *node {
+	child := n.line(format, args...)
+	child.subject = name
+	return child
+}
+
+// part continues the line, if the program uses the name or that is empty.
+func (n *node) part(name, format string, args ...any) {
+	n.parts = append(n.parts, &node{text: fmt.Sprintf(format, args...), subject: name})
+}
+
 // group adds a node that holds lines which stay or go together.
 func (n *node) group() *node { return n.extra("") }
 
@@ -63,8 +83,29 @@ func (n *node) on(only side) *node {
 // perThread marks a CUDA thread's own variable, which the serial text keeps in an array.
 const perThread = "@"
 
-func (n *node) write(out *strings.Builder, wanted side, indent string) {
-	if n.removed || n.only != both && n.only != wanted {
+var identifier = regexp.MustCompile(`\w+`)
+
+// usedNames returns the words of all lines that will be written.
+func usedNames(roots ...*node) map[string]bool {
+	used, waiting := map[string]bool{"": true}, map[string][]*node{}
+	for len(roots) > 0 {
+		n := roots[0]
+		roots = roots[1:]
+		if !used[n.subject] {
+			waiting[n.subject] = append(waiting[n.subject], n)
+		} else if !n.removed {
+			for _, name := range identifier.FindAllString(n.text, -1) {
+				used[name], roots = true, append(roots, waiting[name]...)
+				delete(waiting, name)
+			}
+			roots = append(append(roots, n.parts...), n.children...)
+		}
+	}
+	return used
+}
+
+func (n *node) write(out *strings.Builder, wanted side, used map[string]bool, indent string) {
+	if n.removed || !used[n.subject] || n.only != both && n.only != wanted {
 		return
 	}
 	subscript, inner := "", indent
@@ -72,66 +113,103 @@ func (n *node) write(out *strings.Builder, wanted side, indent string) {
 		subscript = "(tid)"
 	}
 	if n.text != "" {
-		out.WriteString(indent + strings.ReplaceAll(n.text, perThread, subscript) + "\n")
+		out.WriteString(indent + strings.ReplaceAll(n.text, perThread, subscript))
+		for _, part := range n.parts {
+			if used[part.subject] {
+				out.WriteString(part.text)
+			}
+		}
+		out.WriteString(n.tail + "\n")
 		inner += "  "
 	}
 	for _, child := range n.children {
-		child.write(out, wanted, inner)
+		child.write(out, wanted, used, inner)
 	}
 	if n.closing != "" {
 		out.WriteString(indent + n.closing + "\n")
 	}
 }
 
-// Generate returns the program of a seed. One seed in four gives CUDA Fortran.
+// Generate returns the program of a seed. The two families of large programs get one seed in 25 each.
 func Generate(seed uint64) *Program {
 	g := newGenerator(seed)
-	if seed%4 == 3 {
+	switch seed % 25 {
+	case 3:
 		g.cudaProgram()
-	} else {
+	case 14:
 		g.openACCProgram()
+	default:
+		g.meaningProgram()
 	}
 	return g.Program
 }
 
-// Source returns a main program that runs the programs in turn or, given a seed, just that one.
-// Plain flang compiles the serial text.
-func Source(programs []*Program, isSerial bool) string {
-	file := &node{children: []*node{support()}}
-	for _, p := range programs {
-		file.children = append(file.children, p.root)
+// File is a source file.
+type File struct{ Name, Text string }
+
+// Sources returns two files, in the order in which to compile them. Their main program runs the
+// programs in turn or, given a seed, just that one. Plain flang compiles the serial text.
+func Sources(programs []*Program, isSerial bool) []File {
+	wanted, name := offloaded, "main.f90"
+	if isSerial {
+		wanted = serial
+	} else if programs[0].CUDA {
+		name = "main.cuf"
 	}
-	main := file.line("program random").until("end program")
+	var first, second strings.Builder
+	for _, p := range programs {
+		used := usedNames(p.library, p.root)
+		p.library.write(&first, wanted, used, "")
+		p.root.write(&second, wanted, used, "")
+	}
+	main := (&node{}).line("program random").until("end program")
 	for _, p := range programs {
 		main.line("use m%d, only: run%[1]d => run", p.Seed)
 	}
 	main.line("character(20) :: seed")
+	main.line("integer(8) :: only = -1")
 	main.line("call get_command_argument(1, seed)")
+	main.line("if (seed /= '') read (seed, *) only")
 	for _, p := range programs {
-		main.line("if (seed == '' .or. seed == '%d') call run%[1]d(1)", p.Seed)
+		main.line("if (only < 0 .or. only == %d_8) call run%[1]d(%[2]s)", p.Seed, p.arguments)
 	}
-	wanted := offloaded
-	if isSerial {
-		wanted = serial
-	}
-	var out strings.Builder
-	file.write(&out, wanted, "")
-	return out.String()
+	used := usedNames(&node{text: second.String()})
+	main.write(&second, wanted, used, "")
+	var head strings.Builder
+	support().write(&head, wanted, used, "")
+	return []File{{"library.f90", head.String() + first.String()}, {name, second.String()}}
 }
 
-// Shrink removes each optional part without which the program still fails, the largest first.
-func (p *Program) Shrink(fails func() bool) {
-	for level := []*node{p.root}; len(level) > 0; {
-		var next []*node
-		for _, n := range level {
-			if n.optional {
-				n.removed = true
-				n.removed = fails()
+// Shrink removes each optional part without which a program still fails, the largest first. The
+// programs take each step together, so that one build can serve them all.
+func Shrink(programs []*Program, failing func([]*Program) []*Program) {
+	queues := map[*Program][]*node{}
+	for _, p := range programs {
+		queues[p] = []*node{p.root, p.library}
+	}
+	for {
+		var trying []*Program
+		for _, p := range programs {
+			queue, used := queues[p], usedNames(p.root, p.library)
+			for ; len(queue) > 0; queue = queue[1:] {
+				if n := queue[0]; used[n.subject] && n.optional {
+					n.removed, trying = true, append(trying, p)
+					break
+				} else if used[n.subject] {
+					queue = append(queue, n.children...)
+				}
 			}
-			if !n.removed {
-				next = append(next, n.children...)
+			queues[p] = queue
+		}
+		if trying == nil {
+			return
+		}
+		still := failing(trying)
+		for _, p := range trying {
+			n := queues[p][0]
+			if queues[p] = queues[p][1:]; !slices.Contains(still, p) {
+				n.removed, queues[p] = false, append(queues[p], n.children...)
 			}
 		}
-		level = next
 	}
 }

@@ -200,14 +200,30 @@ func (s scope) arrayAssignment(into *node) {
 	into.extra("%s = %s", s.section(p, "n"), p.kind.stored(s.mix(s.arrayOperand("n"))))
 }
 
+// where adds a WHERE construct. flang 22 misses some overlaps in one, as between an array and its
+// reverse under another name, so the serial text keeps each mask and value in an array of its own.
 func (s scope) where(into *node) {
-	construct := into.line("where (%s)", s.test(s.arrayOperand("n"))).until("end where")
-	for range s.between(1, 2) {
-		s.arrayAssignment(construct)
+	into.line("block; logical :: taken(n), mask(n); integer :: values(n); taken = .false.").on(serial)
+	branch := func(into *node, keyword, test string, assignments int) {
+		if test == "" {
+			into.line("%s", keyword).on(offloaded)
+		} else {
+			into.line("%s (%s)", keyword, test).on(offloaded)
+		}
+		into.line("mask = %s; mask = mask .and. .not. taken; taken = taken .or. mask", cmp.Or(test, ".true.")).on(serial)
+		for range assignments {
+			p, _ := s.choose(place.isWritableArray)
+			section, value, assignment := s.section(p, "n"), s.mix(s.arrayOperand("n")), into.group()
+			assignment.line("  %s = %s", section, p.kind.stored(value)).on(offloaded)
+			assignment.line("values = %s; where (mask) %s = %s", value, section, p.kind.stored("values")).on(serial)
+		}
 	}
+	branch(into, "where", s.test(s.arrayOperand("n")), s.between(1, 2))
 	if s.chance(40) {
-		s.arrayAssignment(construct.extra("%s", pick(s.generator, "elsewhere", "elsewhere ("+s.test(s.arrayOperand("n"))+")")))
+		branch(into.group(), "elsewhere", pick(s.generator, "", s.test(s.arrayOperand("n"))), 1)
 	}
+	into.line("end where").on(offloaded)
+	into.line("end block").on(serial)
 }
 
 func (s scope) forall(into *node) {

@@ -31,7 +31,7 @@ type node struct {
 	tail          string  // what ends the line after them
 }
 
-// side is one of the two texts of a program. For OpenACC they are the same.
+// side is one of the two texts of a program. For OpenACC they differ only in WHERE.
 type side int
 
 const (

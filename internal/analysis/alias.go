@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
@@ -83,7 +84,7 @@ func isOfMainProgram(symbol string) bool { return strings.HasPrefix(symbol, "_QF
 // mainIsExposed reports whether other files may be given one of the main program's internal procedures.
 func (m *Memory) mainIsExposed() bool {
 	if m.exposedMain == nil {
-		m.exposedMain = new(slices.ContainsFunc(m.module.Op.Collect("fir.address_of"), func(op *mlir.Op) bool {
+		m.exposedMain = new(slices.ContainsFunc(m.module.Op.Collect(fir.AddressOfOp), func(op *mlir.Op) bool {
 			return strings.HasPrefix(op.Attr("symbol").Text(), "_QFP")
 		}))
 	}
@@ -136,12 +137,12 @@ func (f *fate) follow(v *mlir.Value) {
 			continue
 		}
 		results := op.Results
-		if op.Is("fir.result") {
+		if op.Is(fir.ResultOp) {
 			results = op.Parent().Results
 		}
 		for _, result := range results {
 			// What a pointer leads to is not its storage.
-			if Base(result) == v && !(op.Is("fir.load") && !fir.IsAllocatable(result.Type)) {
+			if Base(result) == v && !(op.Is(fir.LoadOp) && !fir.IsAllocatable(result.Type)) {
 				f.follow(result)
 				forwarded = true
 			}
@@ -152,7 +153,7 @@ func (f *fate) follow(v *mlir.Value) {
 		case IsUserCall(op): // an argument that is no target is not to be kept
 			f.passed = true
 		case forwarded:
-		case op.Is("fir.store") && use.Index == 0 && op.Operands[1].DefinedBy("fir.coordinate_of") && isHostTuple(op.Operands[1].Def.Operands[0]):
+		case op.Is(fir.StoreOp) && use.Index == 0 && op.Operands[1].DefinedBy(fir.CoordinateOfOp) && isHostTuple(op.Operands[1].Def.Operands[0]):
 			f.passed, f.captured = true, f.captured || !isOnlyPassed(op.Operands[1].Def.Operands[0])
 		case how&ops.Capture != 0, how&ops.Forward != 0 && !isOnlyCompared(op.Result()):
 			f.captured = true
@@ -162,10 +163,10 @@ func (f *fate) follow(v *mlir.Value) {
 
 // isOnlyPassed reports whether a host's tuple goes nowhere but to direct calls of its internal procedures.
 func isOnlyPassed(tuple *mlir.Value) bool {
-	return !slices.ContainsFunc(tuple.Uses(), func(use mlir.Use) bool { return !use.Op.Is("fir.coordinate_of") && fir.Callee(use.Op) == "" })
+	return !slices.ContainsFunc(tuple.Uses(), func(use mlir.Use) bool { return !use.Op.Is(fir.CoordinateOfOp) && fir.Callee(use.Op) == "" })
 }
 
 // isOnlyCompared accepts the address that ALLOCATED and ASSOCIATED make a number of.
 func isOnlyCompared(v *mlir.Value) bool {
-	return !slices.ContainsFunc(v.Uses(), func(use mlir.Use) bool { return !use.Op.Is("arith.cmpi") })
+	return !slices.ContainsFunc(v.Uses(), func(use mlir.Use) bool { return !use.Op.Is(arith.CmpIOp) })
 }

@@ -6,13 +6,14 @@ import (
 
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
 // IsUserCall reports whether op calls a procedure of the program, and not one of the libraries in the op table.
 func IsUserCall(op *mlir.Op) bool {
 	name := fir.Callee(op)
-	return op.Is("fir.dispatch") || op.Is("fir.call", "func.call") &&
+	return op.Is(fir.DispatchOp) || op.Is(fir.CallOp, std.CallOp) &&
 		(name == "" || strings.HasPrefix(name, "_Q") || op.Has("procedure_attrs") && !strings.HasPrefix(name, "accord_"))
 }
 
@@ -55,11 +56,11 @@ func (m *Memory) callEffects(call *mlir.Op) (accesses []Access) {
 // fieldOf is the variable that a field of a host's tuple stands for, in the host or in an internal procedure, or nil.
 func fieldOf(tuple *mlir.Value, field int64) *mlir.Value {
 	for _, use := range tuple.Uses() {
-		if !use.Op.Is("fir.coordinate_of") || fieldNumber(use.Op) != field {
+		if !use.Op.Is(fir.CoordinateOfOp) || fieldNumber(use.Op) != field {
 			continue
 		}
 		for _, access := range use.Op.Result().Uses() {
-			if access.Op.Is("fir.store") {
+			if access.Op.Is(fir.StoreOp) {
 				return access.Op.Operands[0]
 			}
 			if declares := Declarations(access.Op.Result()); len(declares) > 0 {
@@ -81,7 +82,7 @@ func Declarations(v *mlir.Value) []*mlir.Op {
 	for _, use := range v.Uses() {
 		if fir.IsDeclare(use.Op) && use.Index == 0 {
 			declares = append(declares, use.Op)
-		} else if use.Op.Is("fir.box_addr", "fir.convert", "fir.coordinate_of", "fir.unboxchar") {
+		} else if use.Op.Is(fir.BoxAddrOp, fir.ConvertOp, fir.CoordinateOfOp, fir.UnboxCharOp) {
 			declares = append(declares, Declarations(use.Op.Result())...)
 		}
 	}
@@ -132,7 +133,7 @@ func (m *Memory) assumedOfHost(call *mlir.Op, tuple *mlir.Value) (accesses []Acc
 
 // summaryOf is nil for a procedure whose body is elsewhere, and for a recursive call.
 func (m *Memory) summaryOf(function, call *mlir.Op) *summary {
-	if !function.Is("func.func") || function.Body() == nil || function.Has("accord.bind") || len(function.Body().Args) != len(call.Operands) {
+	if !function.Is(std.FuncOp) || function.Body() == nil || function.Has("accord.bind") || len(function.Body().Args) != len(call.Operands) {
 		return nil
 	}
 	if _, started := m.summaries[function]; !started {

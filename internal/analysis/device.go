@@ -5,7 +5,10 @@ import (
 	"strings"
 
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/cufir"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -13,7 +16,7 @@ import (
 // kernel loop, a GPU launch or function, or a `global`, `grid_global` or `device` procedure.
 func InDeviceCode(op *mlir.Op) bool {
 	for op = op.Parent(); op != nil; op = op.Parent() {
-		if op.Is(acc.Computes...) || op.Is("cuf.kernel", "gpu.launch", "gpu.func") || op.Has("acc.specialized_routine") ||
+		if op.Is(acc.Computes...) || op.Is(cufir.KernelOp, llvm.GPULaunchOp, llvm.GPUFuncOp) || op.Has("acc.specialized_routine") ||
 			slices.Contains([]string{"global", "grid_global", "device"}, op.Attr("cuf.proc_attr").Inner()) {
 			return true
 		}
@@ -47,7 +50,7 @@ func dataAttribute(v *mlir.Value, symbols map[string]*mlir.Op) string {
 			}
 		}
 		return ""
-	case op.Is("fir.address_of") && symbols[op.Attr("symbol").Text()] != nil:
+	case op.Is(fir.AddressOfOp) && symbols[op.Attr("symbol").Text()] != nil:
 		op = symbols[op.Attr("symbol").Text()]
 	}
 	return DataAttribute(op)
@@ -67,9 +70,9 @@ func VisibleClause(construct *mlir.Op, v fir.Variable) (acc.Clause, bool) {
 	var directives []*mlir.Op
 	for op := construct; op != nil; op = op.Parent() {
 		directives = append(directives, op)
-		if op.Is("func.func") {
+		if op.Is(std.FuncOp) {
 			for inner := op.Body().First; inner != nil; inner = inner.Next {
-				if inner.Is("acc.declare_enter") {
+				if inner.Is(acc.DeclareEnterOp) {
 					directives = append(directives, inner)
 				}
 			}

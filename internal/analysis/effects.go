@@ -6,6 +6,8 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
@@ -68,19 +70,19 @@ func (m *Memory) Effects(op *mlir.Op) []Access {
 // useOf is the table's answer, but for the operations whose effect lies in their attributes or their place.
 func useOf(row ops.Row, op *mlir.Op, i int) ops.Use {
 	switch parent := op.Parent(); {
-	case op.Is("acc.private") && i == 0:
+	case op.Is(acc.PrivateOp) && i == 0:
 		if op.Has(acc.FirstValue) {
 			return ops.Read | ops.Write
 		} else if (acc.Clause{Op: op}).LeavesValue() {
 			return ops.Write
 		}
-	case op.Is("hlfir.assign") && i == 1 && op.Has("realloc"):
+	case op.Is(hlfir.AssignOp) && i == 1 && op.Has("realloc"):
 		return ops.Read | ops.Write
-	case op.Is("llvm.load") && op.Has("ordering"):
+	case op.Is(llvm.LoadOp) && op.Has("ordering"):
 		return ops.Read | ops.Atomic
-	case !op.Is("hlfir.yield"):
-	case parent.Is("hlfir.elemental_addr"), parent.Is("hlfir.region_assign") && op.Block.Region == parent.Regions[1]:
-		if assignment := op.Enclosing("hlfir.region_assign"); len(assignment.Regions[2].Blocks) > 0 { // a defined one
+	case !op.Is(hlfir.YieldOp):
+	case parent.Is(hlfir.ElementalAddrOp), parent.Is(hlfir.RegionAssignOp) && op.Block.Region == parent.Regions[1]:
+		if assignment := op.Enclosing(hlfir.RegionAssignOp); len(assignment.Regions[2].Blocks) > 0 { // a defined one
 			return ops.Read | ops.Write
 		}
 		return ops.Write
@@ -117,7 +119,7 @@ func (m *Memory) appendAccess(accesses []Access, op *mlir.Op, address *mlir.Valu
 
 // Uncast is an address in the type that it had before it was made fit for a library's interface.
 func Uncast(v *mlir.Value) *mlir.Value {
-	for v.DefinedBy("fir.convert") && isAddress(v.Def.Operands[0].Type) {
+	for v.DefinedBy(fir.ConvertOp) && isAddress(v.Def.Operands[0].Type) {
 		v = v.Def.Operands[0]
 	}
 	return v
@@ -144,7 +146,7 @@ func (m *Memory) hasProcedures(t mlir.Type) bool {
 	if !fir.IsRecord(t) {
 		return false
 	}
-	if info := m.symbols[fir.RecordName(t)]; info != nil && (!info.Has("no_final") || len(info.Collect("fir.dt_entry")) > 0 && m.hasSpecialBindings(t)) {
+	if info := m.symbols[fir.RecordName(t)]; info != nil && (!info.Has("no_final") || len(info.Collect(fir.DTEntryOp)) > 0 && m.hasSpecialBindings(t)) {
 		return true
 	}
 	return slices.ContainsFunc(fir.Members(t), func(member fir.Member) bool {

@@ -6,6 +6,7 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
@@ -23,7 +24,7 @@ func (m *Memory) Loaded(load *mlir.Op) Location {
 func (ix *Index) Steady(load *mlir.Op) bool {
 	address := load.Operands[0]
 	v := PlaceOf(address, ix.Scope).Variable
-	if own, private := acc.Privatizer(ix.Scope, v); private && !own.Is("acc.firstprivate") || Shadowed(v, load, ix.Scope) {
+	if own, private := acc.Privatizer(ix.Scope, v); private && !own.Is(acc.FirstprivateOp) || Shadowed(v, load, ix.Scope) {
 		return false
 	}
 	l := ix.Loaded(load)
@@ -41,7 +42,7 @@ func (ix *Index) Invariant(v *mlir.Value, accept func(*mlir.Op) bool) bool {
 		if !v.DefinedIn(ix.Scope) || seen[op] {
 			return true
 		}
-		if op == nil || !ops.IsPure(op) && !(op.Is("fir.load") && ix.Steady(op)) || accept != nil && !accept(op) {
+		if op == nil || !ops.IsPure(op) && !(op.Is(fir.LoadOp) && ix.Steady(op)) || accept != nil && !accept(op) {
 			return false
 		}
 		seen[op] = true
@@ -58,7 +59,7 @@ func CannotFail(op *mlir.Op) bool {
 	switch {
 	case !ops.Of(op).Is(ops.Traps):
 		return true
-	case op.Is("fir.load"):
+	case op.Is(fir.LoadOp):
 		return exists(op.Operands[0])
 	case isAddress(op.Operands[0].Type): // it looks into a descriptor, or computes an address
 		return !Root(op.Operands[0]).Is("optional")
@@ -77,11 +78,11 @@ func exists(address *mlir.Value) bool {
 	case v.Declared():
 		return !v.Is("optional") && !slices.Contains(fir.Extents(v.Type), fir.Unknown) || !v.Is("optional") && fir.IsHolder(v.Type)
 	case base == nil:
-		return address.DefinedBy("fir.alloca", "fir.address_of")
-	case address.DefinedBy("hlfir.designate"):
+		return address.DefinedBy(fir.AllocaOp, fir.AddressOfOp)
+	case address.DefinedBy(hlfir.DesignateOp):
 		return exists(base) && isWithinBounds(address.Def)
 	}
-	return address.DefinedBy("fir.convert") && exists(base)
+	return address.DefinedBy(fir.ConvertOp) && exists(base)
 }
 
 func isWithinBounds(designator *mlir.Op) bool {
@@ -92,12 +93,12 @@ func isWithinBounds(designator *mlir.Op) bool {
 	if component := designator.Segment(1); len(component) > 0 {
 		shape = component[0]
 	}
-	if shape == nil || !shape.DefinedBy("fir.shape", "fir.shape_shift") || slices.Contains(designator.Attr("is_triplet").Ints(), 1) {
+	if shape == nil || !shape.DefinedBy(fir.ShapeOp, fir.ShapeShiftOp) || slices.Contains(designator.Attr("is_triplet").Ints(), 1) {
 		return false
 	}
 	for dim, subscript := range subscripts {
 		lower, lowerKnown, extent := int64(1), true, shape.Def.Operands[dim]
-		if shape.DefinedBy("fir.shape_shift") {
+		if shape.DefinedBy(fir.ShapeShiftOp) {
 			lower, lowerKnown = fir.Constant(shape.Def.Operands[2*dim])
 			extent = shape.Def.Operands[2*dim+1]
 		}
@@ -123,7 +124,7 @@ func (ix *Index) Reaching(load *mlir.Op) *mlir.Value {
 	store := writes[next-1].Op
 	for op := load; op.Block != store.Block; op = op.Parent() {
 		parent := op.Parent()
-		if parent == ix.Scope || !parent.Is("fir.if") && next < len(writes) && parent.Contains(writes[next].Op) {
+		if parent == ix.Scope || !parent.Is(fir.IfOp) && next < len(writes) && parent.Contains(writes[next].Op) {
 			return nil
 		}
 	}
@@ -188,7 +189,7 @@ func EraseDead(op *mlir.Op) {
 		if dead.Block == nil || dead.Used() || len(dead.Results) == 0 || fir.IsDeclare(dead) {
 			continue
 		}
-		if ops.IsPure(dead) || dead.Is("fir.load") && !fir.IsVolatile(dead.Operands[0].Type) || dead.Is("fir.if") && onlyReads(dead) {
+		if ops.IsPure(dead) || dead.Is(fir.LoadOp) && !fir.IsVolatile(dead.Operands[0].Type) || dead.Is(fir.IfOp) && onlyReads(dead) {
 			dead.Erase()
 		}
 	}
@@ -196,7 +197,7 @@ func EraseDead(op *mlir.Op) {
 
 func onlyReads(op *mlir.Op) bool {
 	for inner := range op.All() {
-		if !ops.IsPure(inner) && !inner.Is("fir.if", "fir.result", "fir.load") {
+		if !ops.IsPure(inner) && !inner.Is(fir.IfOp, fir.ResultOp, fir.LoadOp) {
 			return false
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -39,7 +40,7 @@ func (ix *Index) flowOf(n name) *flow {
 	f := &flow{ix: ix, accesses: ix.accessesTo(n), own: map[*mlir.Op]outcome{}, touching: map[*mlir.Block][]*mlir.Op{},
 		onward: map[*mlir.Block][]outcome{}, beyond: map[*mlir.Block]outcome{}}
 	ix.flows[n] = f
-	f.twofold = n.owner == nil && ix.Scope.Is("func.func") && ix.MayBeMapped(n.Value) &&
+	f.twofold = n.owner == nil && ix.Scope.Is(std.FuncOp) && ix.MayBeMapped(n.Value) &&
 		slices.ContainsFunc(f.accesses, func(a Access) bool { return a.Op.Enclosing(acc.Computes...) != nil })
 	for _, a := range f.accesses {
 		for op := a.Op; op != ix.Scope; op = op.Parent() {
@@ -74,7 +75,7 @@ func (m *Memory) LiveAfter(v fir.Variable, op *mlir.Op) bool { return m.ReadAfte
 
 // ReadAfter is LiveAfter for the code inside until, which holds op.
 func (m *Memory) ReadAfter(v fir.Variable, op, until *mlir.Op) bool {
-	function := op.Enclosing("func.func")
+	function := op.Enclosing(std.FuncOp)
 	ix := m.Snapshot(function)
 	if _, known := ix.spans[op]; !known {
 		return true
@@ -95,7 +96,7 @@ func (m *Memory) ReadAfter(v fir.Variable, op, until *mlir.Op) bool {
 		if op == owner {
 			clause, _ = acc.Privatizer(op, v)
 		}
-		repeats := ops.Of(op).Control == ops.Repeat && !clause.Is("acc.private")
+		repeats := ops.Of(op).Control == ops.Repeat && !clause.Is(acc.PrivateOp)
 		switch {
 		case op == function:
 			return m.Outlives(m.Locate(v.Value), function)
@@ -141,7 +142,7 @@ func (f *flow) onwardIn(block *mlir.Block) []outcome {
 
 func (f *flow) beyondEnd(block *mlir.Block) outcome {
 	if len(block.Successors()) == 0 {
-		if block.Last.Is("fir.unreachable") {
+		if block.Last.Is(fir.UnreachableOp) {
 			return kills
 		}
 		return mayPass
@@ -187,7 +188,7 @@ func (f *flow) of(op *mlir.Op) outcome {
 	}
 	// A parallel or serial construct may work on a firstprivate copy.
 	control := ops.Of(op).Control
-	if control == ops.Repeat && !runsAtLeastOnce(op) || op.Is("acc.parallel", "acc.serial") || op.Is("acc.kernels") && f.twofold {
+	if control == ops.Repeat && !runsAtLeastOnce(op) || op.Is(acc.ParallelOp, acc.SerialOp) || op.Is(acc.KernelsOp) && f.twofold {
 		return max(f.inside(op), mayPass)
 	}
 	return f.inside(op)
@@ -195,9 +196,9 @@ func (f *flow) of(op *mlir.Op) outcome {
 
 func runsAtLeastOnce(loop *mlir.Op) bool {
 	dimensions := 1
-	if loop.Is("acc.loop") {
+	if loop.Is(acc.LoopOp) {
 		dimensions = acc.Loop{Op: loop}.Dimensions()
-	} else if !loop.Is("fir.do_loop") {
+	} else if !loop.Is(fir.DoLoopOp) {
 		return false
 	}
 	for dim := range dimensions {

@@ -4,7 +4,10 @@ import (
 	"strings"
 
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -62,7 +65,7 @@ func (l Location) Indirect() bool {
 
 // OnStack reports whether the location surely lies in the frame of the function that names it.
 func (l Location) OnStack() bool {
-	return l.Kind == Local && l.Value.DefinedBy("fir.alloca") && !l.Indirect()
+	return l.Kind == Local && l.Value.DefinedBy(fir.AllocaOp) && !l.Indirect()
 }
 
 func (l Location) step(name string) Location {
@@ -107,23 +110,23 @@ func (m *Memory) follow(v *mlir.Value) Location {
 		return m.declared(fir.VariableOf(v), base)
 	case base == nil:
 		return m.origin(v)
-	case op.Is("fir.load") && fir.IsPointer(v.Type):
-		if Origin(v).DefinedBy("fir.alloca") && Root(v).Is("cray_pointee") {
+	case op.Is(fir.LoadOp) && fir.IsPointer(v.Type):
+		if Origin(v).DefinedBy(fir.AllocaOp) && Root(v).Is("cray_pointee") {
 			return Location{Object: Object{Kind: Anywhere}}
 		}
 		return Location{Object: Object{Kind: Pointee}, Target: true}
-	case op.Is("fir.load") && fir.IsAllocatable(v.Type):
+	case op.Is(fir.LoadOp) && fir.IsAllocatable(v.Type):
 		return m.follow(base).step(allocationStep)
-	case op.Is("fir.load"):
+	case op.Is(fir.LoadOp):
 		return Location{Object: Object{Kind: Anywhere}}
 	}
 	l := m.follow(base)
 	switch {
 	case fir.IsMember(op) && !IsParentComponent(op):
 		return l.step(op.Attr("component").Text() + "/")
-	case op.Is("fir.coordinate_of", "fir.array_coor", "llvm.getelementptr", "fir.box_offset"),
-		op.Is("fir.embox", "fir.rebox") && len(op.Operands) > 2,
-		op.Is("fir.convert") && fir.IsRecord(fir.Element(v.Type)) && fir.IsRef(v.Type) && fir.Element(v.Type) != fir.Element(base.Type):
+	case op.Is(fir.CoordinateOfOp, fir.ArrayCoorOp, llvm.GetElementPtrOp, fir.BoxOffsetOp),
+		op.Is(fir.EmboxOp, fir.ReboxOp) && len(op.Operands) > 2,
+		op.Is(fir.ConvertOp) && fir.IsRecord(fir.Element(v.Type)) && fir.IsRef(v.Type) && fir.Element(v.Type) != fir.Element(base.Type):
 		l.lost = true
 	}
 	return l
@@ -142,19 +145,19 @@ func (m *Memory) origin(v *mlir.Value) Location {
 		owner = v.Owner.Parent()
 	}
 	switch {
-	case v.DefinedBy("fir.address_of"):
+	case v.DefinedBy(fir.AddressOfOp):
 		return Location{Object: Object{Kind: Global, Symbol: v.Def.Attr("symbol").Text()}}
-	case v.DefinedBy("llvm.mlir.addressof"):
+	case v.DefinedBy(llvm.AddressOfOp):
 		return Location{Object: Object{Kind: Global, Symbol: v.Def.Attr("global_name").Text()}}
-	case v.DefinedBy("fir.absent", "fir.zero_bits", "hlfir.null", "llvm.mlir.zero", "fir.undefined"):
+	case v.DefinedBy(fir.AbsentOp, fir.ZeroBitsOp, hlfir.NullOp, llvm.ZeroOp, fir.UndefinedOp):
 		return Location{}
-	case owner.Is("func.func") && v.Owner == owner.Body():
+	case owner.Is(std.FuncOp) && v.Owner == owner.Body():
 		return Location{Object: Object{Kind: Dummy, Value: v}}
-	case v.DefinedBy("hlfir.associate"):
+	case v.DefinedBy(hlfir.AssociateOp):
 		return Location{Object: Object{Kind: Local, Value: v.Def.Result()}}
 	case ops.Of(owner).Is(ops.Allocates):
 		return Location{Object: Object{Kind: Local, Value: v}}
-	case v.DefinedBy("fir.call"): // of the runtime, which gives the device's twin of a global
+	case v.DefinedBy(fir.CallOp): // of the runtime, which gives the device's twin of a global
 		for i, operand := range owner.Operands {
 			if ops.Of(owner).Operand(owner, i)&ops.Forward != 0 {
 				return m.follow(operand)
@@ -192,7 +195,7 @@ func (m *Memory) declared(v fir.Variable, base *mlir.Value) Location {
 // hostField is the field of its host's tuple from which an internal procedure has a variable, or nil.
 func hostField(v fir.Variable) *mlir.Op {
 	for value := v.Value; value != nil; value = Base(value) {
-		if value.DefinedBy("fir.coordinate_of") && isHostTuple(value.Def.Operands[0]) {
+		if value.DefinedBy(fir.CoordinateOfOp) && isHostTuple(value.Def.Operands[0]) {
 			return value.Def
 		}
 	}
@@ -200,7 +203,7 @@ func hostField(v fir.Variable) *mlir.Op {
 }
 
 func isHostTuple(v *mlir.Value) bool {
-	return fir.IsRef(v.Type) && fir.IsTuple(fir.Inner(v.Type)) && !v.DefinedBy("fir.address_of", "fir.convert")
+	return fir.IsRef(v.Type) && fir.IsTuple(fir.Inner(v.Type)) && !v.DefinedBy(fir.AddressOfOp, fir.ConvertOp)
 }
 
 // hostVariable is the host procedure's own declaration of a variable, which knows of equivalence.

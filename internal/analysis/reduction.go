@@ -4,7 +4,9 @@ import (
 	"strings"
 
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
@@ -27,12 +29,12 @@ func Accumulates(accesses []Access) (acc.Operator, bool) {
 		switch {
 		case access.Address == nil:
 			return "", false
-		case access.Op.Is("acc.reduction"):
+		case access.Op.Is(acc.ReductionOp):
 			updates[access.Op] = true
 			if !agree(acc.Clause{Op: access.Op}.Operator()) {
 				return "", false
 			}
-		case access.Op.Is("fir.load"):
+		case access.Op.Is(fir.LoadOp):
 			found, store := Accumulation(access.Op)
 			if !agree(found) || updates[store] {
 				return "", false
@@ -41,7 +43,7 @@ func Accumulates(accesses []Access) (acc.Operator, bool) {
 		}
 	}
 	for _, access := range accesses {
-		if !access.Op.Is("fir.load") && !updates[access.Op] {
+		if !access.Op.Is(fir.LoadOp) && !updates[access.Op] {
 			return "", false
 		}
 	}
@@ -65,7 +67,7 @@ func Accumulation(load *mlir.Op) (acc.Operator, *mlir.Op) {
 		case isTransparent(uses[0].Op) && keepsAll(uses[0].Op.Result().Type, load.Result().Type):
 			v = uses[0].Op.Result()
 			continue
-		case operator == "" && uses[0].Op.Is("arith.cmpi", "arith.cmpf") && v.Type != fir.I1:
+		case operator == "" && uses[0].Op.Is(arith.CmpIOp, arith.CmpFOp) && v.Type != fir.I1:
 			return guardedStore(load, uses[0])
 		default:
 			if found = operatorOf(uses[0]); found != "" {
@@ -81,7 +83,7 @@ func Accumulation(load *mlir.Op) (acc.Operator, *mlir.Op) {
 
 // IsGuarded reports whether an access is the load of `if (x > v) v = x`, which unlike MAX leaves a NaN in v.
 func IsGuarded(a Access) bool {
-	if !a.Op.Is("fir.load") {
+	if !a.Op.Is(fir.LoadOp) {
 		return false
 	}
 	_, store := Accumulation(a.Op)
@@ -93,12 +95,12 @@ func storesTo(op, load *mlir.Op) bool {
 }
 
 func isTransparent(op *mlir.Op) bool {
-	if op.Is("fir.convert") {
+	if op.Is(fir.ConvertOp) {
 		from, to := op.Operands[0].Type, op.Result().Type
 		isTruth := func(t mlir.Type) bool { return fir.IsLogical(t) || t == fir.I1 }
 		return isTruth(from) && isTruth(to) || fir.IsReal(from) && fir.IsReal(to) || fir.IsInteger(from) && fir.IsInteger(to)
 	}
-	return op.Is("hlfir.no_reassoc", "fir.no_reassoc")
+	return op.Is(hlfir.NoReassocOp, fir.NoReassocOp)
 }
 
 // keepsAll reports whether a running total loses nothing in another type.
@@ -113,9 +115,9 @@ func operatorOf(use mlir.Use) acc.Operator {
 		return ""
 	case use.Op.Operands[use.Index].Type != fir.I1:
 		return operator
-	case use.Op.Is("arith.cmpi") && predicate == int64(fir.EQ):
+	case use.Op.Is(arith.CmpIOp) && predicate == int64(fir.EQ):
 		return acc.Eqv
-	case use.Op.Is("arith.cmpi"):
+	case use.Op.Is(arith.CmpIOp):
 		return acc.Neqv
 	}
 	return map[acc.Operator]acc.Operator{acc.IAnd: acc.And, acc.IOr: acc.Or}[operator]
@@ -123,7 +125,7 @@ func operatorOf(use mlir.Use) acc.Operator {
 
 // Extremum recognizes the comparison and selection that flang makes of MAX and MIN.
 func Extremum(selection *mlir.Op) acc.Operator {
-	if !selection.Is("arith.select") || !selection.Operands[0].DefinedBy("arith.cmpi", "arith.cmpf") {
+	if !selection.Is(arith.SelectOp) || !selection.Operands[0].DefinedBy(arith.CmpIOp, arith.CmpFOp) {
 		return ""
 	}
 	compare := selection.Operands[0].Def
@@ -148,7 +150,7 @@ func selection(v *mlir.Value, uses []mlir.Use) (acc.Operator, *mlir.Value) {
 func chooser(compare *mlir.Op, i int) acc.Operator {
 	predicate, _ := compare.Attr("predicate").Int()
 	greater, less := predicate == int64(fir.GT) || predicate == int64(fir.GE), predicate == int64(fir.LT) || predicate == int64(fir.LE)
-	if compare.Is("arith.cmpf") {
+	if compare.Is(arith.CmpFOp) {
 		greater, less = less, greater // its predicates 2 to 5 are >, >=, <, <=
 	}
 	switch {
@@ -163,7 +165,7 @@ func chooser(compare *mlir.Op, i int) acc.Operator {
 // guardedStore recognizes `if (x > v) v = x`, where the branch does nothing else.
 func guardedStore(load *mlir.Op, compared mlir.Use) (acc.Operator, *mlir.Op) {
 	users := compared.Op.Result().Uses()
-	if len(users) != 1 || !users[0].Op.Is("fir.if") || len(users[0].Op.Regions[1].Blocks) > 0 || len(users[0].Op.Results) > 0 {
+	if len(users) != 1 || !users[0].Op.Is(fir.IfOp) || len(users[0].Op.Regions[1].Blocks) > 0 || len(users[0].Op.Results) > 0 {
 		return "", nil
 	}
 	body := users[0].Op.Body()
@@ -172,7 +174,7 @@ func guardedStore(load *mlir.Op, compared mlir.Use) (acc.Operator, *mlir.Op) {
 		return "", nil
 	}
 	for op := body.First; op != store; op = op.Next {
-		if !ops.IsPure(op) && !op.Is("fir.load") {
+		if !ops.IsPure(op) && !op.Is(fir.LoadOp) {
 			return "", nil
 		}
 	}
@@ -185,7 +187,7 @@ func SameValue(x, y *mlir.Value) bool {
 		return true
 	}
 	if x.Def == nil || y.Def == nil || x.Def.Name != y.Def.Name || x.Index != y.Index || x.Type != y.Type ||
-		!ops.IsPure(x.Def) && !x.DefinedBy("fir.load") || fir.IsDeclare(x.Def) || len(x.Def.Operands) != len(y.Def.Operands) {
+		!ops.IsPure(x.Def) && !x.DefinedBy(fir.LoadOp) || fir.IsDeclare(x.Def) || len(x.Def.Operands) != len(y.Def.Operands) {
 		return false
 	}
 	for _, attrs := range [][]mlir.NamedAttr{x.Def.Props, x.Def.Attrs} {

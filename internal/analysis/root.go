@@ -3,7 +3,10 @@
 package analysis
 
 import (
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
@@ -16,9 +19,9 @@ func Base(v *mlir.Value) *mlir.Value {
 		return nil
 	}
 	switch row, _ := ops.Lookup(op.Name); {
-	case op.Is("arith.select", "fir.if"):
+	case op.Is(arith.SelectOp, fir.IfOp):
 		return forwarded(v)
-	case op.Is("fir.load") && fir.IsMemory(v.Type):
+	case op.Is(fir.LoadOp) && fir.IsMemory(v.Type):
 	case row.Operand(op, 0)&ops.Forward == 0:
 		return nil
 	}
@@ -34,10 +37,10 @@ func forwarded(v *mlir.Value) *mlir.Value {
 		return nil
 	}
 	arms := v.Def.Operands[1:]
-	if v.DefinedBy("fir.if") {
+	if v.DefinedBy(fir.IfOp) {
 		arms = mlir.Values(v.Def.Regions[0].Blocks[0].Last.Operands[v.Index], v.Def.Regions[1].Blocks[0].Last.Operands[v.Index])
 	}
-	if !arms[1].DefinedBy("fir.absent") {
+	if !arms[1].DefinedBy(fir.AbsentOp) {
 		return nil
 	}
 	return arms[0]
@@ -64,8 +67,8 @@ func PlaceOf(address *mlir.Value, scope *mlir.Op) Place {
 		if place.Declared() {
 			declared = place
 		}
-		place.Part = place.Part || v.DefinedBy("hlfir.designate", "fir.coordinate_of", "fir.array_coor", "llvm.getelementptr")
-		place.Indirect = place.Indirect || v.DefinedBy("fir.load")
+		place.Part = place.Part || v.DefinedBy(hlfir.DesignateOp, fir.CoordinateOfOp, fir.ArrayCoorOp, llvm.GetElementPtrOp)
+		place.Indirect = place.Indirect || v.DefinedBy(fir.LoadOp)
 	}
 	if declared.Value != nil {
 		return declared
@@ -99,14 +102,14 @@ func Captured(op *mlir.Op) []fir.Variable {
 
 // Holds reports whether v is whole, or a part of it that no pointer leads to.
 func Holds(whole, v fir.Variable) bool {
-	if whole.DefinedBy("fir.address_of") && whole.Global() == v.Global() {
+	if whole.DefinedBy(fir.AddressOfOp) && whole.Global() == v.Global() {
 		return true
 	}
 	for value := v.Value; value != nil; value = Base(value) {
 		if fir.VariableOf(value) == whole {
 			return true
 		}
-		if value.DefinedBy("fir.load") && !fir.VariableOf(value.Def.Operands[0]).Declared() {
+		if value.DefinedBy(fir.LoadOp) && !fir.VariableOf(value.Def.Operands[0]).Declared() {
 			return false
 		}
 	}
@@ -118,7 +121,7 @@ func UseMember(member *mlir.Value, scope *mlir.Op) {
 	if !fir.IsMember(member.Def) || len(member.Def.Segment(2)) > 0 {
 		return
 	}
-	for _, use := range scope.Collect("hlfir.designate") {
+	for _, use := range scope.Collect(hlfir.DesignateOp) {
 		switch {
 		case use.Attr("component") != member.Def.Attr("component") || !SameValue(use.Operands[0], member.Def.Operands[0]):
 		case len(use.Segment(2))+len(use.Segment(3)) > 0 || use.Has("complex_part"):

@@ -7,7 +7,9 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -39,16 +41,16 @@ func IsTypeDescriptor(symbol string) bool {
 }
 
 // describing names the operations for which flang's back end may use the descriptor of a derived type.
-var describing = []string{"fir.alloca", "fir.embox", "fir.rebox", "fir.type_desc", "hlfir.declare", "fir.declare",
-	"hlfir.designate", "hlfir.assign", "hlfir.elemental", "hlfir.as_expr", "hlfir.associate", "fir.allocmem", "hlfir.yield", "hlfir.copy_in",
-	"hlfir.eval_in_mem", "hlfir.transpose", "hlfir.cshift", "hlfir.eoshift", "hlfir.reshape", "acc.private", "acc.firstprivate", "acc.reduction"}
+var describing = []string{fir.AllocaOp, fir.EmboxOp, fir.ReboxOp, fir.TypeDescOp, hlfir.DeclareOp, fir.DeclareOp,
+	hlfir.DesignateOp, hlfir.AssignOp, hlfir.ElementalOp, hlfir.AsExprOp, hlfir.AssociateOp, fir.AllocMemOp, hlfir.YieldOp, hlfir.CopyInOp,
+	hlfir.EvalInMemOp, hlfir.TransposeOp, hlfir.CshiftOp, hlfir.EoshiftOp, hlfir.ReshapeOp, acc.PrivateOp, acc.FirstprivateOp, acc.ReductionOp}
 
 // Refers lists the symbols that op refers to, by name or through a derived type. With a symbol table it
 // adds all that the initial values of those globals refer to, each once.
 func Refers(op *mlir.Op, symbols map[string]*mlir.Op) []string {
 	found := RefersDirectly(op, symbols)
 	for i := 0; i < len(found); i++ {
-		if global := symbols[found[i]]; global.Is("fir.global") {
+		if global := symbols[found[i]]; global.Is(fir.GlobalOp) {
 			for inner := range global.All() {
 				for _, name := range RefersDirectly(inner, symbols) {
 					if !slices.Contains(found, name) {
@@ -79,13 +81,13 @@ func RefersDirectly(op *mlir.Op, symbols map[string]*mlir.Op) []string {
 	}
 	var types []mlir.Type
 	switch {
-	case op.Is("fir.type_desc"):
+	case op.Is(fir.TypeDescOp):
 		types = append(types, mlir.Type(op.Attr("in_type")))
-	case op.Is("fir.select_type"):
+	case op.Is(fir.SelectTypeOp):
 		for _, tag := range op.Attr("case_tags").Items() {
 			types = append(types, mlir.Type(tag.Inner()))
 		}
-	case op.Is("hlfir.declare", "fir.declare", "hlfir.designate"):
+	case op.Is(hlfir.DeclareOp, fir.DeclareOp, hlfir.DesignateOp):
 		// These describe their result only when it is a descriptor made from an address.
 		if fir.IsBox(op.Result().Type) {
 			types = mlir.Types(op.Results)
@@ -103,11 +105,11 @@ func RefersDirectly(op *mlir.Op, symbols map[string]*mlir.Op) []string {
 // binding of that name.
 func Callees(op *mlir.Op, m *mlir.Module, symbols map[string]*mlir.Op) []*mlir.Op {
 	names := []string{fir.Callee(op)}
-	if op.Is("fir.address_of") {
+	if op.Is(fir.AddressOfOp) {
 		names[0] = op.Attr("symbol").Text()
-	} else if op.Is("fir.dispatch") {
+	} else if op.Is(fir.DispatchOp) {
 		for _, info := range Extensions(m, op.Operands[0].Type) {
-			for _, entry := range info.Collect("fir.dt_entry") {
+			for _, entry := range info.Collect(fir.DTEntryOp) {
 				if entry.Attr("method") == op.Attr("method") {
 					names = append(names, entry.Attr("proc").Text())
 				}
@@ -116,7 +118,7 @@ func Callees(op *mlir.Op, m *mlir.Module, symbols map[string]*mlir.Op) []*mlir.O
 	}
 	var functions []*mlir.Op
 	for _, name := range names {
-		if symbols[name].Is("func.func") {
+		if symbols[name].Is(std.FuncOp) {
 			functions = append(functions, symbols[name])
 		}
 	}
@@ -130,7 +132,7 @@ func Extensions(m *mlir.Module, t mlir.Type) []*mlir.Op {
 	for i := 0; i < len(names); i++ {
 		for op := m.Body().First; op != nil; op = op.Next {
 			switch {
-			case !op.Is("fir.type_info"):
+			case !op.Is(fir.TypeInfoOp):
 			case op.Symbol() == names[i]:
 				infos = append(infos, op)
 			case op.Has("parent_type") && fir.RecordName(mlir.Type(op.Attr("parent_type"))) == names[i]:
@@ -145,7 +147,7 @@ func Extensions(m *mlir.Module, t mlir.Type) []*mlir.Op {
 // own copy.
 func IsConstant(v fir.Variable, symbols map[string]*mlir.Op) bool {
 	global := symbols[v.Global()]
-	return global.Is("fir.global") && global.Has("constant") && fir.IsDefined(global)
+	return global.Is(fir.GlobalOp) && global.Has("constant") && fir.IsDefined(global)
 }
 
 // IsImmutable reports whether a global that this file defines never changes: a constant, or a table that

@@ -9,6 +9,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/diag"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -104,8 +105,8 @@ func (c *Context) Remarkf(op *mlir.Op, format string, args ...any) {
 
 // Procedure names the procedure that op is or lies in, or is "".
 func Procedure(op *mlir.Op) string {
-	if !op.Is("func.func") {
-		if op = op.Enclosing("func.func"); op == nil {
+	if !op.Is(std.FuncOp) {
+		if op = op.Enclosing(std.FuncOp); op == nil {
 			return ""
 		}
 	}

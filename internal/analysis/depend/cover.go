@@ -3,6 +3,7 @@ package depend
 import (
 	"slices"
 
+	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -73,7 +74,7 @@ func loopsBetween(write, read *mlir.Op) (loops []*mlir.Op, ok bool) {
 		if later := read.AncestorIn(op.Block); later != nil {
 			return loops, later != op
 		}
-		if !op.Parent().Is("acc.loop", "fir.do_loop") {
+		if !op.Parent().Is(acc.LoopOp, fir.DoLoopOp) {
 			return nil, false
 		}
 		loops = append(loops, op.Parent())
@@ -115,7 +116,7 @@ func (b *Body) covers(write, read reference, loops []*mlir.Op, v fir.Variable) b
 				return p.atLeastZero(lowest.minus(least)) && p.atLeastZero(most.minus(highest))
 			}
 			// Any subscript lies within the declared bounds.
-			all := i == 0 && v.Shape() != nil && v.Shape().DefinedBy("fir.shape") && within(constant(1), b.count(b.value(v.Shape().Def.Operands[k])))
+			all := i == 0 && v.Shape() != nil && v.Shape().DefinedBy(fir.ShapeOp) && within(constant(1), b.count(b.value(v.Shape().Def.Operands[k])))
 			if at := read.steps[i].subscripts[k].at; !fixed(least) || !fixed(most) || !all && !within(at, at) {
 				return false
 			}

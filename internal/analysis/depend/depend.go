@@ -172,7 +172,7 @@ func (b *Body) compareGroups(writes, others *group) Obstacle {
 	write, other := writes.first(), others.first()
 	// An inner loop of a parallel construct has its threads already. Spreading its atomics as well would only
 	// change their order, and with it the rounding of a sum or the values that are captured.
-	mayReorder := b.loop.Enclosing("acc.parallel") == nil || b.loop.Enclosing("acc.loop") == nil
+	mayReorder := b.loop.Enclosing(acc.ParallelOp) == nil || b.loop.Enclosing(acc.LoopOp) == nil
 	switch {
 	case write.Atomic && other.Atomic && mayReorder, b.own[writes.variable] && writes.variable == others.variable:
 		return Obstacle{}

@@ -5,6 +5,8 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/mlir"
 )
 
@@ -66,7 +68,7 @@ func lastPointer(address *mlir.Value) *mlir.Value {
 	return nil
 }
 
-func isPointer(v *mlir.Value) bool { return v.DefinedBy("fir.load") && !fir.IsAllocatable(v.Type) }
+func isPointer(v *mlir.Value) bool { return v.DefinedBy(fir.LoadOp) && !fir.IsAllocatable(v.Type) }
 
 // way is a reference while it is followed.
 type way struct {
@@ -111,21 +113,21 @@ func (s *symbols) follow(v *mlir.Value) (w way) {
 		return w
 	}
 	switch op := v.Def; {
-	case op.Is("hlfir.designate"):
+	case op.Is(hlfir.DesignateOp):
 		s.designate(&w, op)
-	case op.Is("fir.load"):
+	case op.Is(fir.LoadOp):
 		w.steps = append(w.steps, step{component: allocationStep})
 		w.addArray(rankOf(v.Type))
-	case op.Is("fir.coordinate_of", "fir.array_coor", "llvm.getelementptr", "hlfir.parent_comp"):
+	case op.Is(fir.CoordinateOfOp, fir.ArrayCoorOp, llvm.GetElementPtrOp, hlfir.ParentCompOp):
 		w.lost = true
-	case rankOf(v.Type) != rankOf(base.Type), op.Is("fir.convert") && isReshaped(base.Type, v.Type):
+	case rankOf(v.Type) != rankOf(base.Type), op.Is(fir.ConvertOp) && isReshaped(base.Type, v.Type):
 		// Sequence association: an element stands for those after it too.
-		if last := len(w.steps) - 1; last >= 0 && !(op.Is("fir.convert") && fir.IsBox(v.Type)) {
+		if last := len(w.steps) - 1; last >= 0 && !(op.Is(fir.ConvertOp) && fir.IsBox(v.Type)) {
 			clear(w.steps[last].subscripts)
 		}
 		w.lost = true
-	case op.Is("fir.embox", "fir.rebox"):
-		w.rebased, w.lost = true, slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool { return v.DefinedBy("fir.slice") })
+	case op.Is(fir.EmboxOp, fir.ReboxOp):
+		w.rebased, w.lost = true, slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool { return v.DefinedBy(fir.SliceOp) })
 	case fir.IsDeclare(op): // an associate name has the bounds of what it names
 		w.rebased = false
 	}

@@ -7,8 +7,11 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -100,18 +103,18 @@ func (s *symbols) evaluate(v *mlir.Value) poly {
 	}
 	operand := func(i int) poly { return s.value(v.Def.Operands[i]) }
 	switch {
-	case v.DefinedBy("fir.convert", "hlfir.no_reassoc", "fir.no_reassoc") && isNumber(v.Def.Operands[0].Type) &&
+	case v.DefinedBy(fir.ConvertOp, hlfir.NoReassocOp, fir.NoReassocOp) && isNumber(v.Def.Operands[0].Type) &&
 		fir.Bits(v.Type) >= min(32, fir.Bits(v.Def.Operands[0].Type)):
 		return operand(0)
-	case v.DefinedBy("arith.addi"):
+	case v.DefinedBy(arith.AddIOp):
 		return operand(0).plus(operand(1))
-	case v.DefinedBy("arith.subi"):
+	case v.DefinedBy(arith.SubIOp):
 		return operand(0).minus(operand(1))
-	case v.DefinedBy("arith.muli") && len(operand(0))*len(operand(1)) <= 64:
+	case v.DefinedBy(arith.MulIOp) && len(operand(0))*len(operand(1)) <= 64:
 		return operand(0).times(operand(1))
-	case v.DefinedBy("arith.divsi") && isConstant(v.Def.Operands[1], 1):
+	case v.DefinedBy(arith.DivSIOp) && isConstant(v.Def.Operands[1], 1):
 		return operand(0)
-	case v.DefinedBy("fir.load") && v.DefinedIn(s.loop):
+	case v.DefinedBy(fir.LoadOp) && v.DefinedIn(s.loop):
 		if stored := s.ix.Reaching(v.Def); stored != nil && isNumber(stored.Type) {
 			return s.value(stored)
 		}
@@ -142,11 +145,11 @@ func (s *symbols) index(v *mlir.Value) poly {
 	loop := v.Owner.Parent()
 	var first, last, step *mlir.Value
 	switch {
-	case loop.Is("acc.loop"):
+	case loop.Is(acc.LoopOp):
 		first, last, step = acc.Loop{Op: loop}.Bounds(v.Index)
-	case loop.Is("fir.do_loop") && v.Index == 0:
+	case loop.Is(fir.DoLoopOp) && v.Index == 0:
 		first, last, step = loop.Operands[0], loop.Operands[1], loop.Operands[2]
-	case loop.Is("fir.do_loop") && fir.IndexStore(loop) != nil:
+	case loop.Is(fir.DoLoopOp) && fir.IndexStore(loop) != nil:
 		return s.value(v.Owner.Args[0])
 	default:
 		return s.unknown()
@@ -171,7 +174,7 @@ func (s *symbols) structure(v *mlir.Value) string {
 	switch {
 	case fir.IsDeclare(op) && !v.DefinedIn(s.loop):
 		return fmt.Sprintf("%p", op)
-	case op.Is("fir.load"):
+	case op.Is(fir.LoadOp):
 		if !s.steady(op) {
 			return ""
 		}
@@ -211,7 +214,7 @@ func (s *symbols) steady(load *mlir.Op) bool {
 		return false
 	}
 	// An argument that gives an extent usually keeps its value all through the procedure.
-	if loaded.Kind != analysis.Local && !analysis.Shadowed(v, load, nil) && !s.ix.Snapshot(s.loop.Enclosing("func.func")).Changes(loaded) {
+	if loaded.Kind != analysis.Local && !analysis.Shadowed(v, load, nil) && !s.ix.Snapshot(s.loop.Enclosing(std.FuncOp)).Changes(loaded) {
 		return true
 	}
 	top := s.loop.AncestorIn(load.Block)

@@ -10,21 +10,21 @@ import (
 )
 
 // Entries names the operations that begin a data clause and stand for the device's copy.
-var Entries = []string{"acc.attach", "acc.copyin", "acc.create", "acc.declare_device_resident", "acc.declare_link",
-	"acc.deviceptr", "acc.getdeviceptr", "acc.nocreate", "acc.present", "acc.update_device", "acc.use_device"}
+var Entries = []string{AttachOp, CopyinOp, CreateOp, DeclareDeviceResidentOp, DeclareLinkOp,
+	DevicePtrOp, GetDevicePtrOp, NoCreateOp, PresentOp, UpdateDeviceOp, UseDeviceOp}
 
 // Exits names the operations that end a data clause.
-var Exits = []string{"acc.copyout", "acc.delete", "acc.detach", "acc.update_host"}
+var Exits = []string{CopyoutOp, DeleteOp, DetachOp, UpdateHostOp}
 
 // Privatizations names the clauses that make a new variable.
-var Privatizations = []string{"acc.private", "acc.firstprivate", "acc.reduction"}
+var Privatizations = []string{PrivateOp, FirstprivateOp, ReductionOp}
 
 // Clause is one variable of a clause: an entry, a privatization or a cache operation.
 type Clause struct{ *mlir.Op }
 
 // IsClause reports whether op can be seen as a Clause.
 func IsClause(op *mlir.Op) bool {
-	return op.Is(Entries...) || op.Is(Privatizations...) || op.Is("acc.cache")
+	return op.Is(Entries...) || op.Is(Privatizations...) || op.Is(CacheOp)
 }
 
 // Clauses lists a directive's clauses in the given groups.
@@ -115,7 +115,7 @@ const (
 
 // LeavesValue reports whether the variable gets a value from the clause's copies.
 func (c Clause) LeavesValue() bool {
-	return c.Is("acc.reduction") || c.Has(LastValue) || c.Has(SetValue)
+	return c.Is(ReductionOp) || c.Has(LastValue) || c.Has(SetValue)
 }
 
 // AddImplicit gives a construct or loop a clause that the compiler chose. name is the operation, such as
@@ -136,7 +136,7 @@ func AddImplicit(op *mlir.Op, name, kind string, v fir.Variable) Clause {
 // AddExit ends the clause behind its construct, with an acc.copyout or an acc.delete.
 func (c Clause) AddExit(construct *mlir.Op, name string) {
 	groups, attrs := [][]*mlir.Value{c.Results, nil, nil}, []string{"dataClause", "implicit", "name"}
-	if name == "acc.copyout" {
+	if name == CopyoutOp {
 		groups, attrs = slices.Insert(groups, 1, c.Operands[:1]), append(attrs, "varType")
 	}
 	operands, segments := mlir.Segments(groups...)
@@ -152,23 +152,23 @@ func (c Clause) AddExit(construct *mlir.Op, name string) {
 
 // AddPrivate makes v private to a loop or construct.
 func AddPrivate(op *mlir.Op, v fir.Variable) Clause {
-	return AddImplicit(op, "acc.private", "private", v)
+	return AddImplicit(op, PrivateOp, "private", v)
 }
 
 // AddReduction makes v a reduction variable of a loop or construct.
 func AddReduction(op *mlir.Op, v fir.Variable, operator Operator) Clause {
-	clause := AddImplicit(op, "acc.reduction", "reduction", v)
+	clause := AddImplicit(op, ReductionOp, "reduction", v)
 	clause.SetOperator(operator)
 	return clause
 }
 
 func groupOf(clause *mlir.Op) Group {
 	switch clause.Name {
-	case "acc.private":
+	case PrivateOp:
 		return Privates
-	case "acc.firstprivate":
+	case FirstprivateOp:
 		return Firstprivates
-	case "acc.reduction":
+	case ReductionOp:
 		return Reductions
 	}
 	return Data
@@ -200,7 +200,7 @@ func (c Clause) detach() {
 
 // Privatizer is the clause of op that makes v private in any way, if there is one.
 func Privatizer(op *mlir.Op, v fir.Variable) (Clause, bool) {
-	if !op.Is("acc.loop", "acc.parallel", "acc.serial", "acc.kernels") {
+	if !op.Is(LoopOp, ParallelOp, SerialOp, KernelsOp) {
 		return Clause{}, false
 	}
 	for _, operand := range op.Operands {

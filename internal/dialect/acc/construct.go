@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -39,25 +40,25 @@ const (
 var parallelGroups = []Group{Async, Wait, NumGangs, NumWorkers, VectorLength, If, Self, Reductions, Privates, Firstprivates, Data}
 
 var groups = map[string][]Group{
-	"acc.parallel":           parallelGroups,
-	"acc.kernels":            parallelGroups,
-	"acc.serial":             {Async, Wait, If, Self, Reductions, Privates, Firstprivates, Data},
-	"acc.data":               {If, Async, Wait, Data},
-	"acc.update":             {If, Async, Wait, Data},
-	"acc.enter_data":         {If, Async, WaitDevice, Wait, Data},
-	"acc.exit_data":          {If, Async, WaitDevice, Wait, Data},
-	"acc.host_data":          {If, Data},
-	"acc.kernel_environment": {Data, Async, Wait},
-	"acc.wait":               {Wait, Async, WaitDevice, If},
-	"acc.set":                {DefaultAsync, DeviceNumber, If},
-	"acc.init":               {DeviceNumber, If},
-	"acc.shutdown":           {DeviceNumber, If},
-	"acc.declare_exit":       {Token, Data},
-	"acc.loop":               {Lower, Upper, Step, NumGangs, NumWorkers, VectorLength, Tile, Cache, Privates, Firstprivates, Reductions},
+	ParallelOp:          parallelGroups,
+	KernelsOp:           parallelGroups,
+	SerialOp:            {Async, Wait, If, Self, Reductions, Privates, Firstprivates, Data},
+	DataOp:              {If, Async, Wait, Data},
+	UpdateOp:            {If, Async, Wait, Data},
+	EnterDataOp:         {If, Async, WaitDevice, Wait, Data},
+	ExitDataOp:          {If, Async, WaitDevice, Wait, Data},
+	HostDataOp:          {If, Data},
+	KernelEnvironmentOp: {Data, Async, Wait},
+	WaitOp:              {Wait, Async, WaitDevice, If},
+	SetOp:               {DefaultAsync, DeviceNumber, If},
+	InitOp:              {DeviceNumber, If},
+	ShutdownOp:          {DeviceNumber, If},
+	DeclareExitOp:       {Token, Data},
+	LoopOp:              {Lower, Upper, Step, NumGangs, NumWorkers, VectorLength, Tile, Cache, Privates, Firstprivates, Reductions},
 }
 
 // Computes names the compute constructs.
-var Computes = []string{"acc.parallel", "acc.serial", "acc.kernels"}
+var Computes = []string{ParallelOp, SerialOp, KernelsOp}
 
 // AnyDevice is the value of a clause that no device_type limits.
 const AnyDevice mlir.Attr = "[#acc.device_type<none>]"
@@ -75,17 +76,17 @@ func New(b mlir.Builder, name string) *mlir.Op {
 // Terminator names the operation that ends a construct's region, or is "" when op has no region.
 func Terminator(op *mlir.Op) string {
 	switch op.Name {
-	case "acc.parallel", "acc.serial", "acc.loop":
-		return "acc.yield"
-	case "acc.kernels", "acc.data", "acc.host_data":
-		return "acc.terminator"
+	case ParallelOp, SerialOp, LoopOp:
+		return YieldOp
+	case KernelsOp, DataOp, HostDataOp:
+		return TerminatorOp
 	}
 	return ""
 }
 
 // Operands is one group of a directive's operands; it is empty where the directive has no such group.
 func Operands(op *mlir.Op, group Group) []*mlir.Value {
-	if op.Is("acc.declare_enter", "acc.declare") && group == Data {
+	if op.Is(DeclareEnterOp, DeclareOp) && group == Data {
 		return op.Operands
 	}
 	if i := slices.Index(groups[op.Name], group); i >= 0 {
@@ -139,8 +140,8 @@ func NewData(b fir.Builder, compute *mlir.Op) *mlir.Op {
 	} else if self != nil {
 		condition = b.Compare(fir.EQ, self, b.Int(0, fir.I1))
 	}
-	data := New(b.Builder, "acc.data")
-	mlir.AtEnd(data.Regions[0].AddBlock(), b.Loc).Op("acc.terminator", nil, nil)
+	data := New(b.Builder, DataOp)
+	mlir.AtEnd(data.Regions[0].AddBlock(), b.Loc).Op(TerminatorOp, nil, nil)
 	SetOperands(data, If, fir.Optional(condition)...)
 	CopyClauses(data, compute, Async)
 	return data
@@ -153,7 +154,7 @@ func Spelling(op *mlir.Op) string {
 
 // Default is the argument of the default clause that holds for a compute construct: "none", "present" or "".
 func Default(op *mlir.Op) string {
-	for ; op != nil; op = op.Enclosing("acc.data") {
+	for ; op != nil; op = op.Enclosing(DataOp) {
 		if op.Has("defaultAttr") {
 			return strings.TrimPrefix(op.Attr("defaultAttr").Inner(), "defaultvalue ")
 		}
@@ -188,11 +189,11 @@ const (
 // Dissolve replaces a construct with its body.
 func Dissolve(op *mlir.Op) {
 	for _, block := range op.Regions[0].Blocks {
-		if block.Last == nil || !block.Last.Is("acc.yield", "acc.terminator") && op.Is("acc.kernel_environment") {
-			mlir.AtEnd(block, op.Loc).Op("acc.terminator", nil, nil)
+		if block.Last == nil || !block.Last.Is(YieldOp, TerminatorOp) && op.Is(KernelEnvironmentOp) {
+			mlir.AtEnd(block, op.Loc).Op(TerminatorOp, nil, nil)
 		}
-		if block.Last.Is("acc.yield", "acc.terminator") {
-			block.Last.Name = "scf.yield"
+		if block.Last.Is(YieldOp, TerminatorOp) {
+			block.Last.Name = std.YieldOp
 		}
 	}
 	fir.Before(op).Inline(op.Regions[0])

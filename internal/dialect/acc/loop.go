@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -66,7 +67,7 @@ type Loop struct{ *mlir.Op }
 // Loops lists the loops inside op, outer ones first.
 func Loops(op *mlir.Op) []Loop {
 	var loops []Loop
-	for _, inner := range op.Collect("acc.loop") {
+	for _, inner := range op.Collect(LoopOp) {
 		loops = append(loops, Loop{inner})
 	}
 	return loops
@@ -74,10 +75,10 @@ func Loops(op *mlir.Op) []Loop {
 
 // NewLoop makes a loop whose body holds only its terminator.
 func NewLoop(b mlir.Builder, mode Mode, lower, upper, step []*mlir.Value) Loop {
-	loop := Loop{New(b, "acc.loop")}
+	loop := Loop{New(b, LoopOp)}
 	loop.SetBounds(lower, upper, step)
 	loop.SetMode(mode)
-	mlir.AtEnd(loop.Regions[0].AddBlock(mlir.Types(lower)...), b.Loc).Op("acc.yield", nil, nil)
+	mlir.AtEnd(loop.Regions[0].AddBlock(mlir.Types(lower)...), b.Loc).Op(YieldOp, nil, nil)
 	return loop
 }
 
@@ -100,7 +101,7 @@ func (l Loop) Runs(b fir.Builder) *mlir.Value { return AnyTrips(b, l.AllBounds()
 func AnyTrips(b fir.Builder, bounds []*mlir.Value) *mlir.Value {
 	runs, n := b.Int(1, fir.I1), len(bounds)/3
 	for dim := range n {
-		runs = b.Binary("arith.andi", runs, b.Compare(fir.GT, b.Trips(bounds[dim], bounds[n+dim], bounds[2*n+dim]), b.Index(0)))
+		runs = b.Binary(arith.AndIOp, runs, b.Compare(fir.GT, b.Trips(bounds[dim], bounds[n+dim], bounds[2*n+dim]), b.Index(0)))
 	}
 	return runs
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -52,7 +53,7 @@ func (o Operator) Identity(b fir.Builder, t mlir.Type) *mlir.Value {
 		return b.Convert(b.Int(0, fir.I1), t)
 	case fir.IsComplex(t):
 		parts := mlir.Values(o.Identity(b, fir.Inner(t)), Add.Identity(b, fir.Inner(t)))
-		return b.Value("complex.create", t, parts)
+		return b.Value(arith.ComplexCreateOp, t, parts)
 	case o == Mul:
 		return b.Convert(b.Int(1, fir.I32), t)
 	case o == IAnd:
@@ -73,15 +74,15 @@ func (o Operator) Identity(b fir.Builder, t mlir.Type) *mlir.Value {
 	} else {
 		top.Sub(top, big.NewInt(1))
 	}
-	return b.Value("arith.constant", t, nil, mlir.Named("value", mlir.Attr(fmt.Sprintf("%d : %s", top, t))))
+	return b.Value(arith.ConstantOp, t, nil, mlir.Named("value", mlir.Attr(fmt.Sprintf("%d : %s", top, t))))
 }
 
 // operations names each operator's operation on integers and logicals, on reals, and on complex numbers.
 var operations = map[Operator][]string{
-	Add: {"arith.addi", "arith.addf", "fir.addc"}, Mul: {"arith.muli", "arith.mulf", "fir.mulc"},
-	Max: {"arith.maxsi", "arith.maxnumf"}, Min: {"arith.minsi", "arith.minnumf"},
-	IAnd: {"arith.andi"}, IOr: {"arith.ori"}, IEor: {"arith.xori"},
-	And: {"arith.andi"}, Or: {"arith.ori"}, Neqv: {"arith.xori"},
+	Add: {arith.AddIOp, arith.AddFOp, fir.AddCOp}, Mul: {arith.MulIOp, arith.MulFOp, fir.MulCOp},
+	Max: {arith.MaxSIOp, arith.MaxnumFOp}, Min: {arith.MinSIOp, arith.MinnumFOp},
+	IAnd: {arith.AndIOp}, IOr: {arith.OrIOp}, IEor: {arith.XorIOp},
+	And: {arith.AndIOp}, Or: {arith.OrIOp}, Neqv: {arith.XorIOp},
 }
 
 // Operation names the operation that combines two values of type t. Eqv has none.
@@ -115,9 +116,9 @@ func (o Operator) Changes(b fir.Builder, x *mlir.Value) *mlir.Value {
 	unequal := mlir.Named("predicate", mlir.IntAttr(fir.UnorderedOrNE, fir.I64))
 	switch identity := o.Identity(b, x.Type); {
 	case fir.IsReal(x.Type):
-		return b.Value("arith.cmpf", fir.I1, mlir.Values(x, identity), unequal)
+		return b.Value(arith.CmpFOp, fir.I1, mlir.Values(x, identity), unequal)
 	case fir.IsComplex(x.Type):
-		return b.Value("fir.cmpc", fir.I1, mlir.Values(x, identity), unequal)
+		return b.Value(fir.CmpCOp, fir.I1, mlir.Values(x, identity), unequal)
 	case fir.IsLogical(x.Type):
 		return b.Compare(fir.NE, b.Convert(x, fir.I1), b.Convert(identity, fir.I1))
 	default:

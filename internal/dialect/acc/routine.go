@@ -33,7 +33,7 @@ func SetRoutine(function *mlir.Op, r Routine) {
 
 // CallLevels is the levels that a call's routine may use, as acc-implicit-routine noted them on the call.
 func CallLevels(call *mlir.Op) Levels {
-	if call.Is("acc.loop") {
+	if call.Is(LoopOp) {
 		return 0
 	}
 	return Loop{call}.Levels()

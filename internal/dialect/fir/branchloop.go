@@ -3,6 +3,8 @@ package fir
 import (
 	"slices"
 
+	"accord/internal/dialect/arith"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -20,14 +22,14 @@ type BranchLoop struct {
 // region's unreachable blocks.
 func MatchBranchLoop(entry *mlir.Block) (l BranchLoop, ok bool) {
 	enter := entry.Last
-	if !enter.Is("cf.br") || !enter.Prev.Is("fir.store") || !enter.Prev.Prev.Is("fir.store") {
+	if !enter.Is(std.BranchOp) || !enter.Prev.Is(StoreOp) || !enter.Prev.Prev.Is(StoreOp) {
 		return l, false
 	}
 	l.Header, l.SetIndex, l.SetCount = enter.Successors[0], enter.Prev, enter.Prev.Prev
 	trips := l.SetCount.Operands[0]
-	if !l.Header.Last.Is("cf.cond_br") || !l.SetCount.Operands[1].DefinedBy("fir.alloca") || !IsInteger(l.SetIndex.Operands[0].Type) ||
-		!trips.DefinedBy("arith.divsi") || !trips.Def.Operands[0].DefinedBy("arith.addi") ||
-		!trips.Def.Operands[0].Def.Operands[0].DefinedBy("arith.subi") {
+	if !l.Header.Last.Is(std.CondBranchOp) || !l.SetCount.Operands[1].DefinedBy(AllocaOp) || !IsInteger(l.SetIndex.Operands[0].Type) ||
+		!trips.DefinedBy(arith.DivSIOp) || !trips.Def.Operands[0].DefinedBy(arith.AddIOp) ||
+		!trips.Def.Operands[0].Def.Operands[0].DefinedBy(arith.SubIOp) {
 		return l, false
 	}
 	span := trips.Def.Operands[0].Def.Operands[0].Def
@@ -47,7 +49,7 @@ func (l BranchLoop) soleLatch(region *mlir.Region) (latch *mlir.Block) {
 			if block != l.Header && slices.ContainsFunc(next, inBody) {
 				return nil
 			}
-		case block == l.Exit || len(next) == 0 && !block.Last.Is("fir.unreachable"):
+		case block == l.Exit || len(next) == 0 && !block.Last.Is(UnreachableOp):
 			return nil
 		case slices.Contains(next, l.Header):
 			if latch != nil {
@@ -63,7 +65,7 @@ func (l BranchLoop) soleLatch(region *mlir.Region) (latch *mlir.Block) {
 // erased the header.
 func (l BranchLoop) Unwind(terminator string, loc *mlir.Loc) {
 	count, tail := l.SetCount.Operands[1], l.Latch.Ops()
-	start := slices.IndexFunc(tail, func(op *mlir.Op) bool { return op.Is("fir.load") && op.Operands[0] == count })
+	start := slices.IndexFunc(tail, func(op *mlir.Op) bool { return op.Is(LoadOp) && op.Operands[0] == count })
 	for _, op := range slices.Backward(tail[start:]) {
 		op.Erase()
 	}
@@ -75,11 +77,11 @@ func (l BranchLoop) Unwind(terminator string, loc *mlir.Loc) {
 
 // IndexStore is the operation with which the body of a Fortran DO loop sets its index, or nil for any other operation.
 func IndexStore(loop *mlir.Op) *mlir.Op {
-	if !loop.Is("fir.do_loop") || len(loop.Body().Args) != 2 || len(loop.Results) != 1 {
+	if !loop.Is(DoLoopOp) || len(loop.Body().Args) != 2 || len(loop.Results) != 1 {
 		return nil
 	}
 	store := loop.Body().First
-	if !store.Is("fir.store") || store.Operands[0] != loop.Body().Args[1] || !IsInteger(store.Operands[0].Type) {
+	if !store.Is(StoreOp) || store.Operands[0] != loop.Body().Args[1] || !IsInteger(store.Operands[0].Type) {
 		return nil
 	}
 	return store

@@ -5,6 +5,11 @@ import (
 	"strconv"
 	"strings"
 
+	"accord/internal/dialect/arith"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
+	"accord/internal/dialect/omp"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -25,7 +30,7 @@ func AtEnd(block *mlir.Block, loc *mlir.Loc) Builder { return Builder{mlir.AtEnd
 
 // Int is an integer constant of type t.
 func (b Builder) Int(n int64, t mlir.Type) *mlir.Value {
-	return b.Value("arith.constant", t, nil, mlir.Named("value", mlir.IntAttr(n, t)))
+	return b.Value(arith.ConstantOp, t, nil, mlir.Named("value", mlir.IntAttr(n, t)))
 }
 
 // Index is a constant of the index type.
@@ -33,7 +38,7 @@ func (b Builder) Index(n int64) *mlir.Value { return b.Int(n, Index) }
 
 // Real is a constant of the floating-point type t, from MLIR's spelling: `1.0`, or its bits in hexadecimal.
 func (b Builder) Real(text string, t mlir.Type) *mlir.Value {
-	return b.Value("arith.constant", t, nil, mlir.Named("value", mlir.Attr(text+" : "+string(t))))
+	return b.Value(arith.ConstantOp, t, nil, mlir.Named("value", mlir.Attr(text+" : "+string(t))))
 }
 
 // Constant is the value of an integer constant, seen through conversions and simple arithmetic.
@@ -41,21 +46,21 @@ func Constant(v *mlir.Value) (int64, bool) {
 	switch {
 	case !IsInteger(v.Type):
 		return 0, false
-	case v.DefinedBy("arith.constant"):
+	case v.DefinedBy(arith.ConstantOp):
 		return v.Def.Attr("value").Int()
-	case v.DefinedBy("fir.convert"):
+	case v.DefinedBy(ConvertOp):
 		n, known := Constant(v.Def.Operands[0])
 		if bits := Bits(v.Type); bits > 1 && bits < 64 {
 			n = n << (64 - bits) >> (64 - bits)
 		}
 		return n, known
-	case v.DefinedBy("arith.addi", "arith.subi"):
+	case v.DefinedBy(arith.AddIOp, arith.SubIOp):
 		x, xKnown := Constant(v.Def.Operands[0])
 		if !xKnown {
 			return 0, false
 		}
 		y, yKnown := Constant(v.Def.Operands[1])
-		if v.DefinedBy("arith.subi") {
+		if v.DefinedBy(arith.SubIOp) {
 			y = -y
 		}
 		return x + y, yKnown
@@ -69,9 +74,9 @@ func (b Builder) Convert(v *mlir.Value, t mlir.Type) *mlir.Value {
 		return v
 	}
 	if IsRef(v.Type) && IsVolatile(v.Type) != IsVolatile(t) {
-		v = b.Value("fir.volatile_cast", withVolatile(v.Type, IsVolatile(t)), mlir.Values(v))
+		v = b.Value(VolatileCastOp, withVolatile(v.Type, IsVolatile(t)), mlir.Values(v))
 	}
-	return b.Value("fir.convert", t, mlir.Values(v))
+	return b.Value(ConvertOp, t, mlir.Values(v))
 }
 
 // Binary is an operation such as arith.addi, whose result has its operands' type.
@@ -80,13 +85,13 @@ func (b Builder) Binary(name string, x, y *mlir.Value) *mlir.Value {
 }
 
 // Add is integer x + y.
-func (b Builder) Add(x, y *mlir.Value) *mlir.Value { return b.Binary("arith.addi", x, y) }
+func (b Builder) Add(x, y *mlir.Value) *mlir.Value { return b.Binary(arith.AddIOp, x, y) }
 
 // Sub is integer x - y.
-func (b Builder) Sub(x, y *mlir.Value) *mlir.Value { return b.Binary("arith.subi", x, y) }
+func (b Builder) Sub(x, y *mlir.Value) *mlir.Value { return b.Binary(arith.SubIOp, x, y) }
 
 // Mul is integer x * y.
-func (b Builder) Mul(x, y *mlir.Value) *mlir.Value { return b.Binary("arith.muli", x, y) }
+func (b Builder) Mul(x, y *mlir.Value) *mlir.Value { return b.Binary(arith.MulIOp, x, y) }
 
 // NoWrap promises that the integer operation which made v does not overflow, and returns v.
 func NoWrap(v *mlir.Value) *mlir.Value {
@@ -113,26 +118,26 @@ const UnorderedOrNE = 13
 
 // Compare compares two integers.
 func (b Builder) Compare(p Predicate, x, y *mlir.Value) *mlir.Value {
-	return b.Value("arith.cmpi", I1, mlir.Values(x, y), mlir.Named("predicate", mlir.IntAttr(int64(p), I64)))
+	return b.Value(arith.CmpIOp, I1, mlir.Values(x, y), mlir.Named("predicate", mlir.IntAttr(int64(p), I64)))
 }
 
 // Select is `condition ? x : y`.
 func (b Builder) Select(condition, x, y *mlir.Value) *mlir.Value {
-	return b.Value("arith.select", x.Type, mlir.Values(condition, x, y))
+	return b.Value(arith.SelectOp, x.Type, mlir.Values(condition, x, y))
 }
 
 // Zero is the value of type t whose bits are all zero.
 func (b Builder) Zero(t mlir.Type) *mlir.Value {
 	if t == Ptr {
-		return b.Value("llvm.mlir.zero", t, nil)
+		return b.Value(llvm.ZeroOp, t, nil)
 	}
-	return b.Value("fir.zero_bits", t, nil)
+	return b.Value(ZeroBitsOp, t, nil)
 }
 
 // Alloca is stack storage, made here. Its size must not depend on run time unless extents are given.
 func (b Builder) Alloca(t mlir.Type, extents ...*mlir.Value) *mlir.Value {
 	operands, segments := mlir.Segments(nil, extents)
-	return b.Value("fir.alloca", Ref(t), operands, mlir.Named("in_type", mlir.Attr(t)), segments)
+	return b.Value(AllocaOp, Ref(t), operands, mlir.Named("in_type", mlir.Attr(t)), segments)
 }
 
 // Temporary is stack storage of a fixed size, made once, at the start of the enclosing frame.
@@ -144,7 +149,7 @@ func (b Builder) Temporary(t mlir.Type) *mlir.Value {
 // becomes one.
 func Frame(block *mlir.Block) *mlir.Op {
 	frame := block.Parent()
-	for !frame.Is("func.func", "omp.parallel", "omp.task", "omp.teams", "omp.target") {
+	for !frame.Is(std.FuncOp, omp.ParallelOp, omp.TaskOp, omp.TeamsOp, omp.TargetOp) {
 		frame = frame.Parent()
 	}
 	return frame
@@ -153,21 +158,21 @@ func Frame(block *mlir.Block) *mlir.Op {
 // Allocate is heap storage.
 func (b Builder) Allocate(t mlir.Type, extents ...*mlir.Value) *mlir.Value {
 	operands, segments := mlir.Segments(nil, extents)
-	return b.Value("fir.allocmem", "!fir.heap<"+t+">", operands, mlir.Named("in_type", mlir.Attr(t)), segments,
+	return b.Value(AllocMemOp, "!fir.heap<"+t+">", operands, mlir.Named("in_type", mlir.Attr(t)), segments,
 		mlir.Named("fir.must_be_heap", "true"))
 }
 
 // Free releases what Allocate gave.
-func (b Builder) Free(heap *mlir.Value) { b.Op("fir.freemem", mlir.Values(heap), nil) }
+func (b Builder) Free(heap *mlir.Value) { b.Op(FreeMemOp, mlir.Values(heap), nil) }
 
 // Load reads through a reference.
 func (b Builder) Load(ref *mlir.Value) *mlir.Value {
-	return b.Value("fir.load", Inner(ref.Type), mlir.Values(ref))
+	return b.Value(LoadOp, Inner(ref.Type), mlir.Values(ref))
 }
 
 // Store writes through a reference.
 func (b Builder) Store(v, ref *mlir.Value) *mlir.Op {
-	return b.Op("fir.store", mlir.Values(v, ref), nil)
+	return b.Op(StoreOp, mlir.Values(v, ref), nil)
 }
 
 // Spill stores v in a temporary, and returns its address.
@@ -180,7 +185,7 @@ func (b Builder) Spill(v *mlir.Value) *mlir.Value {
 // Offset is an address so many bytes, perhaps negative, from another. Both are untyped.
 func (b Builder) Offset(address, bytes *mlir.Value) *mlir.Value {
 	const dynamic = -1 << 31
-	return b.Value("llvm.getelementptr", Ptr, mlir.Values(b.Convert(address, Ptr), b.Convert(bytes, I64)),
+	return b.Value(llvm.GetElementPtrOp, Ptr, mlir.Values(b.Convert(address, Ptr), b.Convert(bytes, I64)),
 		mlir.Named("elem_type", "i8"), mlir.Named("rawConstantIndices", mlir.DenseAttr(I32, dynamic)))
 }
 
@@ -188,13 +193,13 @@ func (b Builder) word(address *mlir.Value, i int) *mlir.Value {
 	if address = b.Convert(address, Ptr); i == 0 {
 		return address
 	}
-	return b.Value("llvm.getelementptr", Ptr, mlir.Values(address),
+	return b.Value(llvm.GetElementPtrOp, Ptr, mlir.Values(address),
 		mlir.Named("elem_type", "i64"), mlir.Named("rawConstantIndices", mlir.DenseAttr(I32, int64(i))))
 }
 
 // LoadWord reads the i-th 8-byte word at an address, as I64 or Ptr. Unlike Load it may alias anything.
 func (b Builder) LoadWord(address *mlir.Value, i int, t mlir.Type) *mlir.Value {
-	return b.Value("llvm.load", t, mlir.Values(b.word(address, i)))
+	return b.Value(llvm.LoadOp, t, mlir.Values(b.word(address, i)))
 }
 
 // StoreWord writes an address or an integer as the i-th 8-byte word. Unlike Store it may alias anything.
@@ -203,42 +208,42 @@ func (b Builder) StoreWord(v, address *mlir.Value, i int) {
 	if IsInteger(v.Type) {
 		t = I64
 	}
-	b.Op("llvm.store", mlir.Values(b.Convert(v, t), b.word(address, i)), nil)
+	b.Op(llvm.StoreOp, mlir.Values(b.Convert(v, t), b.word(address, i)), nil)
 }
 
 // CopyBytes is memcpy.
 func (b Builder) CopyBytes(to, from, bytes *mlir.Value) {
-	b.Op("llvm.intr.memcpy", mlir.Values(b.Convert(to, Ptr), b.Convert(from, Ptr), b.Convert(bytes, I64)), nil,
+	b.Op(llvm.MemcpyOp, mlir.Values(b.Convert(to, Ptr), b.Convert(from, Ptr), b.Convert(bytes, I64)), nil,
 		mlir.Named("isVolatile", "false"))
 }
 
 // ZeroBytes is memset to zero.
 func (b Builder) ZeroBytes(to, bytes *mlir.Value) {
-	b.Op("llvm.intr.memset", mlir.Values(b.Convert(to, Ptr), b.Int(0, I8), b.Convert(bytes, I64)), nil,
+	b.Op(llvm.MemsetOp, mlir.Values(b.Convert(to, Ptr), b.Int(0, I8), b.Convert(bytes, I64)), nil,
 		mlir.Named("isVolatile", "false"))
 }
 
 // AddressOf is the address of a global that holds a t.
 func (b Builder) AddressOf(symbol string, t mlir.Type) *mlir.Value {
-	return b.Value("fir.address_of", Ref(t), nil, mlir.Named("symbol", mlir.SymbolAttr(symbol)))
+	return b.Value(AddressOfOp, Ref(t), nil, mlir.Named("symbol", mlir.SymbolAttr(symbol)))
 }
 
 // IsPresent tests an optional argument.
 func (b Builder) IsPresent(v *mlir.Value) *mlir.Value {
-	return b.Value("fir.is_present", I1, mlir.Values(v))
+	return b.Value(IsPresentOp, I1, mlir.Values(v))
 }
 
 // Shape makes a fir.shape, or with lower bounds a fir.shape_shift.
 func (b Builder) Shape(lower, extents []*mlir.Value) *mlir.Value {
 	rank := mlir.Type(strconv.Itoa(len(extents)))
 	if lower == nil {
-		return b.Value("fir.shape", "!fir.shape<"+rank+">", extents)
+		return b.Value(ShapeOp, "!fir.shape<"+rank+">", extents)
 	}
 	var pairs []*mlir.Value
 	for i := range extents {
 		pairs = append(pairs, lower[i], extents[i])
 	}
-	return b.Value("fir.shape_shift", "!fir.shapeshift<"+rank+">", pairs)
+	return b.Value(ShapeShiftOp, "!fir.shapeshift<"+rank+">", pairs)
 }
 
 // Embox makes a descriptor for what ref points to. shape may be nil for a scalar.
@@ -248,18 +253,18 @@ func (b Builder) Embox(ref, shape *mlir.Value, lengths ...*mlir.Value) *mlir.Val
 		lengths = nil
 	}
 	operands, segments := mlir.Segments(mlir.Values(b.Convert(ref, Ref(data))), Optional(shape), nil, lengths, nil)
-	return b.Value("fir.embox", Box(data), operands, segments)
+	return b.Value(EmboxOp, Box(data), operands, segments)
 }
 
 // Rebox makes a descriptor of type t for the same data. Its lower bounds are 1, unless a shift gives them.
 func (b Builder) Rebox(box *mlir.Value, t mlir.Type, shift *mlir.Value) *mlir.Value {
 	operands, segments := mlir.Segments(mlir.Values(box), Optional(shift), nil)
-	return b.Value("fir.rebox", t, operands, segments)
+	return b.Value(ReboxOp, t, operands, segments)
 }
 
 // Dim reads one dimension of a descriptor. The stride is in bytes.
 func (b Builder) Dim(box *mlir.Value, i int) (lower, extent, stride *mlir.Value) {
-	dims := b.Op("fir.box_dims", mlir.Values(box, b.Index(int64(i))), []mlir.Type{Index, Index, Index}).Results
+	dims := b.Op(BoxDimsOp, mlir.Values(box, b.Index(int64(i))), []mlir.Type{Index, Index, Index}).Results
 	return dims[0], dims[1], dims[2]
 }
 
@@ -269,7 +274,7 @@ func (b Builder) BoxAddress(box *mlir.Value) *mlir.Value {
 	if !IsRef(t) {
 		t = withVolatile(Ref(t), IsVolatile(box.Type))
 	}
-	return b.Convert(b.Value("fir.box_addr", t, mlir.Values(box)), Ptr)
+	return b.Convert(b.Value(BoxAddrOp, t, mlir.Values(box)), Ptr)
 }
 
 // Optional is the operand group that holds v, or nothing when v is nil.
@@ -285,11 +290,11 @@ type Arm func(Builder) []*mlir.Value
 
 // If makes a fir.if whose results are those of its arms. otherwise may be nil when there are none.
 func (b Builder) If(condition *mlir.Value, then, otherwise Arm) []*mlir.Value {
-	op := b.Op("fir.if", mlir.Values(condition), nil)
+	op := b.Op(IfOp, mlir.Values(condition), nil)
 	for _, arm := range []Arm{then, otherwise} {
 		if region := op.AddRegion(); arm != nil {
 			inner := AtEnd(region.AddBlock(), b.Loc)
-			setResults(op, inner.Op("fir.result", arm(inner), nil))
+			setResults(op, inner.Op(ResultOp, arm(inner), nil))
 		}
 	}
 	return op.Results
@@ -303,10 +308,10 @@ func (b Builder) When(condition *mlir.Value, then func(Builder)) {
 // Scope makes an scf.execute_region, the one way to hold several blocks inside a structured operation.
 // With a nil body its region is left empty.
 func (b Builder) Scope(body Arm) *mlir.Op {
-	op := b.Op("scf.execute_region", nil, nil)
+	op := b.Op(std.ExecuteRegionOp, nil, nil)
 	if region := op.AddRegion(); body != nil {
 		inner := AtEnd(region.AddBlock(), b.Loc)
-		setResults(op, inner.Op("scf.yield", body(inner), nil))
+		setResults(op, inner.Op(std.YieldOp, body(inner), nil))
 	}
 	return op
 }
@@ -320,9 +325,9 @@ func setResults(op, terminator *mlir.Op) {
 // Loop makes a fir.do_loop from first to last inclusive. All three are of the index type.
 func (b Builder) Loop(first, last, step *mlir.Value, body func(b Builder, i *mlir.Value)) *mlir.Op {
 	operands, segments := mlir.Segments(mlir.Values(first), mlir.Values(last), mlir.Values(step), nil, nil)
-	op := b.Op("fir.do_loop", operands, nil, segments)
+	op := b.Op(DoLoopOp, operands, nil, segments)
 	block := op.AddRegion().AddBlock(Index)
-	body(Before(AtEnd(block, b.Loc).Op("fir.result", nil, nil)), block.Args[0])
+	body(Before(AtEnd(block, b.Loc).Op(ResultOp, nil, nil)), block.Args[0])
 	return op
 }
 
@@ -337,9 +342,9 @@ func (b Builder) Trips(first, last, step *mlir.Value) *mlir.Value {
 	stride := b.Convert(step, Index)
 	trips := NoWrap(b.Add(NoWrap(b.Sub(b.Convert(last, Index), b.Convert(first, Index))), stride))
 	if n, known := Constant(step); !known || n != 1 {
-		trips = b.Binary("arith.divsi", trips, stride)
+		trips = b.Binary(arith.DivSIOp, trips, stride)
 	}
-	return b.Binary("arith.maxsi", trips, b.Index(0))
+	return b.Binary(arith.MaxSIOp, trips, b.Index(0))
 }
 
 // ConstantTrips is Trips for bounds that are constants.
@@ -379,9 +384,9 @@ func (b Builder) Inline(region *mlir.Region, args ...*mlir.Value) {
 func (b Builder) Elemental(element mlir.Type, extents []*mlir.Value, body func(b Builder, subscripts []*mlir.Value) *mlir.Value) *mlir.Value {
 	operands, segments := mlir.Segments(mlir.Values(b.Shape(nil, extents)), nil, nil)
 	t := "!hlfir.expr<" + mlir.Type(strings.Repeat("?x", len(extents))) + element + ">"
-	op := b.Op("hlfir.elemental", operands, []mlir.Type{t}, segments, mlir.Named("unordered", mlir.Unit))
+	op := b.Op(hlfir.ElementalOp, operands, []mlir.Type{t}, segments, mlir.Named("unordered", mlir.Unit))
 	inside := AtEnd(op.AddRegion().AddBlock(slices.Repeat([]mlir.Type{Index}, len(extents))...), b.Loc)
-	inside.Op("hlfir.yield_element", mlir.Values(body(inside, inside.Block.Args)), nil)
+	inside.Op(hlfir.YieldElementOp, mlir.Values(body(inside, inside.Block.Args)), nil)
 	return op.Result()
 }
 

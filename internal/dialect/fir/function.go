@@ -3,12 +3,13 @@ package fir
 import (
 	"strings"
 
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
 // NewFunction appends a function to the module, with an entry block that is still empty.
 func NewFunction(m *mlir.Module, name string, loc *mlir.Loc, inputs, results []mlir.Type) *mlir.Op {
-	function := mlir.AtEnd(m.Body(), loc).Op("func.func", nil, nil,
+	function := mlir.AtEnd(m.Body(), loc).Op(std.FuncOp, nil, nil,
 		mlir.Named("function_type", mlir.Attr(mlir.FunctionType(inputs, results))),
 		mlir.Named("sym_name", mlir.StringAttr(name)))
 	function.AddRegion().AddBlock(inputs...)
@@ -29,7 +30,7 @@ func Undefine(function *mlir.Op) {
 func Functions(m *mlir.Module) []*mlir.Op {
 	var functions []*mlir.Op
 	for op := m.Body().First; op != nil; op = op.Next {
-		if op.Is("func.func") && op.Body() != nil {
+		if op.Is(std.FuncOp) && op.Body() != nil {
 			functions = append(functions, op)
 		}
 	}
@@ -38,7 +39,7 @@ func Functions(m *mlir.Module) []*mlir.Op {
 
 // Callee is the symbol that op calls, or "" when it is no direct call.
 func Callee(op *mlir.Op) string {
-	if !op.Is("fir.call", "func.call") {
+	if !op.Is(CallOp, std.CallOp) {
 		return ""
 	}
 	return op.Attr("callee").Text()
@@ -46,7 +47,7 @@ func Callee(op *mlir.Op) string {
 
 // Call calls a function by name. DeclareCallees declares it afterwards, if the module does not.
 func (b Builder) Call(name string, results []mlir.Type, args ...*mlir.Value) *mlir.Op {
-	return b.Op("fir.call", args, results, mlir.Named("callee", mlir.SymbolAttr(name)))
+	return b.Op(CallOp, args, results, mlir.Named("callee", mlir.SymbolAttr(name)))
 }
 
 // CallValue calls a function with one result.
@@ -55,12 +56,12 @@ func (b Builder) CallValue(name string, result mlir.Type, args ...*mlir.Value) *
 }
 
 // Return ends a function.
-func (b Builder) Return(results ...*mlir.Value) *mlir.Op { return b.Op("func.return", results, nil) }
+func (b Builder) Return(results ...*mlir.Value) *mlir.Op { return b.Op(std.ReturnOp, results, nil) }
 
 // DeclareCallees declares each function that the module calls and does not know, with the call's types.
 func DeclareCallees(m *mlir.Module) {
 	symbols := m.Symbols()
-	for _, call := range m.Op.Collect("fir.call") {
+	for _, call := range m.Op.Collect(CallOp) {
 		if name := Callee(call); name != "" && symbols[name] == nil {
 			symbols[name] = NewFunction(m, name, nil, mlir.Types(call.Operands), mlir.Types(call.Results))
 			Undefine(symbols[name])
@@ -70,11 +71,11 @@ func DeclareCallees(m *mlir.Module) {
 
 // NewGlobal appends a global of type t that only this module sees, with no initial value.
 func NewGlobal(m *mlir.Module, name string, loc *mlir.Loc, t mlir.Type) *mlir.Op {
-	global := mlir.AtEnd(m.Body(), loc).Op("fir.global", nil, nil, mlir.Named("linkName", `"internal"`),
+	global := mlir.AtEnd(m.Body(), loc).Op(GlobalOp, nil, nil, mlir.Named("linkName", `"internal"`),
 		mlir.Named("sym_name", mlir.StringAttr(name)), mlir.Named("symref", mlir.SymbolAttr(name)),
 		mlir.Named("type", mlir.Attr(t)))
 	b := AtEnd(global.AddRegion().AddBlock(), loc)
-	b.Op("fir.has_value", mlir.Values(b.Value("fir.undefined", t, nil)), nil)
+	b.Op(HasValueOp, mlir.Values(b.Value(UndefinedOp, t, nil)), nil)
 	return global
 }
 

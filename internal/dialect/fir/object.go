@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 )
 
@@ -27,7 +28,7 @@ func hasMember(t mlir.Type, test func(mlir.Type) bool) bool {
 
 // Member is the address of the i-th of an object's Members.
 func (b Builder) Member(object *mlir.Value, i int) *mlir.Value {
-	return b.Value("fir.coordinate_of", Ref(Members(Inner(object.Type))[i].Type), mlir.Values(object),
+	return b.Value(CoordinateOfOp, Ref(Members(Inner(object.Type))[i].Type), mlir.Values(object),
 		mlir.Named("baseType", mlir.Attr(object.Type)), mlir.Named("field_indices", mlir.DenseAttr(I32, int64(i))))
 }
 
@@ -35,9 +36,9 @@ func (b Builder) Member(object *mlir.Value, i int) *mlir.Value {
 func (b Builder) ExtentsOf(array *mlir.Value) (extents []*mlir.Value) {
 	rank := Rank(array.Type)
 	if IsExpr(array.Type) {
-		shape := b.Value("hlfir.shape_of", mlir.Type("!fir.shape<"+strconv.Itoa(rank)+">"), mlir.Values(array))
+		shape := b.Value(hlfir.ShapeOfOp, mlir.Type("!fir.shape<"+strconv.Itoa(rank)+">"), mlir.Values(array))
 		for dim := range rank {
-			extents = append(extents, b.Value("hlfir.get_extent", Index, mlir.Values(shape), mlir.Named("dim", mlir.IntAttr(int64(dim), Index))))
+			extents = append(extents, b.Value(hlfir.GetExtentOp, Index, mlir.Values(shape), mlir.Named("dim", mlir.IntAttr(int64(dim), Index))))
 		}
 		return extents
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 )
 
@@ -21,13 +22,13 @@ const (
 type Variable struct{ *mlir.Value }
 
 // IsDeclare reports whether op declares a variable, in either dialect.
-func IsDeclare(op *mlir.Op) bool { return op.Is("hlfir.declare", "fir.declare") }
+func IsDeclare(op *mlir.Op) bool { return op.Is(hlfir.DeclareOp, DeclareOp) }
 
 // IsMember reports whether op designates a component, or elements of one.
-func IsMember(op *mlir.Op) bool { return op.Is("hlfir.designate") && op.Has("component") }
+func IsMember(op *mlir.Op) bool { return op.Is(hlfir.DesignateOp) && op.Has("component") }
 
 // IsStore reports whether op sets what its second operand leads to, from its first.
-func IsStore(op *mlir.Op) bool { return op.Is("fir.store", "hlfir.assign") }
+func IsStore(op *mlir.Op) bool { return op.Is(StoreOp, hlfir.AssignOp) }
 
 // VariableOf is the variable that v stands for.
 func VariableOf(v *mlir.Value) Variable {
@@ -44,7 +45,7 @@ func (b Builder) Declare(name string, storage, shape *mlir.Value) Variable {
 	if shape != nil && Bytes(Inner(storage.Type)) == Unknown {
 		described = Box(Inner(storage.Type))
 	}
-	return VariableOf(b.Op("hlfir.declare", operands, []mlir.Type{described, storage.Type}, segments,
+	return VariableOf(b.Op(hlfir.DeclareOp, operands, []mlir.Type{described, storage.Type}, segments,
 		mlir.Named("uniq_name", mlir.StringAttr(name))).Result())
 }
 
@@ -72,11 +73,11 @@ func (v Variable) Name() string {
 	switch {
 	case v.Def == nil:
 		return ""
-	case v.DefinedBy("fir.address_of"):
+	case v.DefinedBy(AddressOfOp):
 		return SourceName(v.Def.Attr("symbol").Text())
 	case IsMember(v.Def):
 		return VariableOf(v.Def.Operands[0]).Name() + "%" + v.Def.Attr("component").Text()
-	case v.DefinedBy("hlfir.designate", "fir.load"):
+	case v.DefinedBy(hlfir.DesignateOp, LoadOp):
 		return VariableOf(v.Def.Operands[0]).Name()
 	case v.Def.Has("uniq_name"):
 		return SourceName(v.Def.Attr("uniq_name").Text())
@@ -96,7 +97,7 @@ func (v Variable) IsScalar() bool { return IsRef(v.Type) && IsTrivial(Inner(v.Ty
 // Shape is the shape that the variable was declared or designated with, or nil.
 func (v Variable) Shape() *mlir.Value {
 	// An element of a component has the component's shape among its operands.
-	if v.Declared() || v.DefinedBy("hlfir.designate") && Rank(v.Type) > 0 {
+	if v.Declared() || v.DefinedBy(hlfir.DesignateOp) && Rank(v.Type) > 0 {
 		for _, operand := range slices.Backward(v.Def.Operands) {
 			if IsShape(operand.Type) {
 				return operand
@@ -110,7 +111,7 @@ func (v Variable) Shape() *mlir.Value {
 func (v Variable) Lengths() []*mlir.Value {
 	if v.Declared() {
 		return v.Def.Segment(declareLengths)
-	} else if v.DefinedBy("hlfir.designate") {
+	} else if v.DefinedBy(hlfir.DesignateOp) {
 		return v.Def.Segment(5)
 	}
 	return nil
@@ -132,10 +133,10 @@ func (v Variable) Global() string {
 	if storage := v.Storage(); storage != nil {
 		base = storage
 	}
-	for base.DefinedBy("hlfir.declare", "fir.declare", "fir.convert", "fir.volatile_cast") {
+	for base.DefinedBy(hlfir.DeclareOp, DeclareOp, ConvertOp, VolatileCastOp) {
 		base = base.Def.Operands[0]
 	}
-	if base.DefinedBy("fir.address_of") {
+	if base.DefinedBy(AddressOfOp) {
 		return base.Def.Attr("symbol").Text()
 	}
 	return ""
@@ -168,7 +169,7 @@ func (v Variable) Redeclare(b Builder, raw *mlir.Value, values mlir.ValueMap, sc
 // the designator. For any other variable it is box itself.
 func (v Variable) withLowerBounds(b Builder, box *mlir.Value) *mlir.Value {
 	shape := v.Shape()
-	if v.Declared() || shape == nil || !shape.DefinedBy("fir.shape_shift") || !IsBox(box.Type) {
+	if v.Declared() || shape == nil || !shape.DefinedBy(ShapeShiftOp) || !IsBox(box.Type) {
 		return box
 	}
 	var lower []*mlir.Value
@@ -176,7 +177,7 @@ func (v Variable) withLowerBounds(b Builder, box *mlir.Value) *mlir.Value {
 		n, _ := Constant(pair[0])
 		lower = append(lower, b.Index(n))
 	}
-	shift := b.Value("fir.shift", mlir.Type(fmt.Sprintf("!fir.shift<%d>", len(lower))), lower)
+	shift := b.Value(ShiftOp, mlir.Type(fmt.Sprintf("!fir.shift<%d>", len(lower))), lower)
 	return b.Rebox(box, box.Type, shift)
 }
 
@@ -205,7 +206,7 @@ func (v Variable) Descriptor(b Builder) *mlir.Value {
 	case IsTuple(Inner(v.Type)): // a descriptor has no code for it
 		return Variable{b.Convert(v.Value, Ref(Array(I8, Bytes(Inner(v.Type)))))}.Descriptor(b)
 	case !IsRef(v.Raw().Type):
-		parts := b.Op("fir.unboxchar", mlir.Values(v.Value), []mlir.Type{Ref("!fir.char<" + Inner(v.Type) + ",?>"), Index})
+		parts := b.Op(UnboxCharOp, mlir.Values(v.Value), []mlir.Type{Ref("!fir.char<" + Inner(v.Type) + ",?>"), Index})
 		return b.Embox(parts.Results[0], nil, parts.Results[1])
 	}
 	shape := v.Shape()
@@ -263,7 +264,7 @@ func (v Variable) Rebase(b Builder, address *mlir.Value, patch func(descriptor *
 }
 
 // Absent is a missing optional argument of type t.
-func (b Builder) Absent(t mlir.Type) *mlir.Value { return b.Value("fir.absent", t, nil) }
+func (b Builder) Absent(t mlir.Type) *mlir.Value { return b.Value(AbsentOp, t, nil) }
 
 // StrideWord is the word of a descriptor that holds the stride of a dimension.
 func StrideWord(dim int) int { return 3 + 3*dim + 2 }

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -20,8 +21,8 @@ const (
 // global that holds the variable's size, until the device link puts the answer there.
 func FrameCopies(c *pass.Context, b fir.Builder, team Team, bytes int64) *mlir.Value {
 	symbol := c.Unique(FramePrefix + [...]string{TeamGang: "gang", TeamWorker: "worker"}[team])
-	mlir.AtEnd(c.Device.Body(), nil).Op("llvm.mlir.global", nil, nil, mlir.Named("global_type", "i64"),
+	mlir.AtEnd(c.Device.Body(), nil).Op(llvm.GlobalOp, nil, nil, mlir.Named("global_type", "i64"),
 		mlir.Named("linkage", "#llvm.linkage<internal>"), mlir.Named("sym_name", mlir.StringAttr(symbol)),
 		mlir.Named("value", mlir.IntAttr(bytes, fir.I64))).AddRegion()
-	return b.LoadWord(b.Value("llvm.mlir.addressof", fir.Ptr, nil, mlir.Named("global_name", mlir.SymbolAttr(symbol))), 0, fir.I64)
+	return b.LoadWord(b.Value(llvm.AddressOfOp, fir.Ptr, nil, mlir.Named("global_name", mlir.SymbolAttr(symbol))), 0, fir.I64)
 }

@@ -7,6 +7,8 @@ import (
 
 	"accord/internal/diag"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -127,11 +129,11 @@ func String(c *pass.Context, b fir.Builder, text string) *mlir.Value {
 
 func bytes(c *pass.Context, b fir.Builder, prefix, contents string) *mlir.Value {
 	symbol := c.Unique(prefix)
-	mlir.AtEnd(b.Block.Parent().Enclosing("builtin.module").Body(), nil).Op("llvm.mlir.global", nil, nil, mlir.Named("alignment", "8 : i64"),
+	mlir.AtEnd(b.Block.Parent().Enclosing(std.ModuleOp).Body(), nil).Op(llvm.GlobalOp, nil, nil, mlir.Named("alignment", "8 : i64"),
 		mlir.Named("global_type", mlir.Attr(fmt.Sprintf("!llvm.array<%d x i8>", len(contents)))),
 		mlir.Named("linkage", "#llvm.linkage<private>"), mlir.Named("sym_name", mlir.StringAttr(symbol)),
 		mlir.Named("value", mlir.StringAttr(contents))).AddRegion()
-	return b.Value("llvm.mlir.addressof", fir.Ptr, nil, mlir.Named("global_name", mlir.SymbolAttr(symbol)))
+	return b.Value(llvm.AddressOfOp, fir.Ptr, nil, mlir.Named("global_name", mlir.SymbolAttr(symbol)))
 }
 
 // Words is stack storage for so many 8-byte words, as an untyped address.
@@ -168,26 +170,26 @@ func Constructor(c *pass.Context) fir.Builder {
 	function.MoveBefore(c.Host.Body().First)
 	// Only an llvm.func can start a program, in which flang cannot make temporaries.
 	top := mlir.AtEnd(c.Host.Body(), nil)
-	entry := top.Op("llvm.func", nil, nil, mlir.Named("function_type", "!llvm.func<void ()>"),
+	entry := top.Op(llvm.FuncOp, nil, nil, mlir.Named("function_type", "!llvm.func<void ()>"),
 		mlir.Named("linkage", "#llvm.linkage<internal>"), mlir.Named("sym_name", `"accord_start"`))
 	b := fir.AtEnd(entry.AddRegion().AddBlock(), nil)
 	b.Call(name, nil)
-	b.Op("llvm.return", nil, nil)
+	b.Op(llvm.ReturnOp, nil, nil)
 	// flang would put llvm.mlir.global_ctors in .ctors, which nothing runs when lld links.
-	slot := top.Op("llvm.mlir.global", nil, nil, mlir.Named("global_type", "!llvm.ptr"), mlir.Named("addr_space", "0 : i32"),
+	slot := top.Op(llvm.GlobalOp, nil, nil, mlir.Named("global_type", "!llvm.ptr"), mlir.Named("addr_space", "0 : i32"),
 		mlir.Named("linkage", "#llvm.linkage<internal>"), mlir.Named("section", `".init_array"`), mlir.Named("sym_name", `"accord_start_slot"`))
 	addressOf := func(b mlir.Builder, symbol string) *mlir.Value {
-		return b.Op("llvm.mlir.addressof", nil, []mlir.Type{"!llvm.ptr"}, mlir.Named("global_name", mlir.Attr(symbol))).Result()
+		return b.Op(llvm.AddressOfOp, nil, []mlir.Type{"!llvm.ptr"}, mlir.Named("global_name", mlir.Attr(symbol))).Result()
 	}
 	value := mlir.AtEnd(slot.AddRegion().AddBlock(), nil)
-	value.Op("llvm.return", mlir.Values(addressOf(value, "@accord_start")), nil)
+	value.Op(llvm.ReturnOp, mlir.Values(addressOf(value, "@accord_start")), nil)
 	const list = "!llvm.array<1 x ptr>"
-	used := top.Op("llvm.mlir.global", nil, nil, mlir.Named("global_type", list), mlir.Named("addr_space", "0 : i32"),
+	used := top.Op(llvm.GlobalOp, nil, nil, mlir.Named("global_type", list), mlir.Named("addr_space", "0 : i32"),
 		mlir.Named("linkage", "#llvm.linkage<appending>"), mlir.Named("section", `"llvm.metadata"`), mlir.Named("sym_name", `"llvm.used"`))
 	value = mlir.AtEnd(used.AddRegion().AddBlock(), nil)
-	empty := value.Op("llvm.mlir.undef", nil, []mlir.Type{list}).Result()
-	full := value.Op("llvm.insertvalue", mlir.Values(empty, addressOf(value, "@accord_start_slot")), []mlir.Type{list}, mlir.Named("position", "array<i64: 0>"))
-	value.Op("llvm.return", full.Results, nil)
+	empty := value.Op(llvm.UndefOp, nil, []mlir.Type{list}).Result()
+	full := value.Op(llvm.InsertValueOp, mlir.Values(empty, addressOf(value, "@accord_start_slot")), []mlir.Type{list}, mlir.Named("position", "array<i64: 0>"))
+	value.Op(llvm.ReturnOp, full.Results, nil)
 	return fir.Before(fir.AtEnd(function.Body(), nil).Return())
 }
 

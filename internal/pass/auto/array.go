@@ -8,6 +8,8 @@ import (
 	"accord/internal/analysis/depend"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/sharing"
@@ -33,7 +35,7 @@ func ArrayLoops(c *pass.Context) {
 		}
 		eraseUnusedExpressions(scope)
 		for op := range scope.All() {
-			if name := searchName(op); name != "" && scope.Is("acc.kernels") && op.Enclosing("acc.loop") == nil {
+			if name := searchName(op); name != "" && scope.Is(acc.KernelsOp) && op.Enclosing(acc.LoopOp) == nil {
 				c.Remarkf(op, "Array operation runs as seq (%s has no parallel form)", name)
 			}
 		}
@@ -51,13 +53,13 @@ func searchName(op *mlir.Op) string {
 }
 
 func isArrayStatement(op *mlir.Op) bool {
-	return op.Is("hlfir.assign") && fir.Rank(op.Operands[1].Type) > 0 && !op.Has("temporary_lhs") ||
-		op.Is("hlfir.where", "hlfir.forall", "hlfir.region_assign")
+	return op.Is(hlfir.AssignOp) && fir.Rank(op.Operands[1].Type) > 0 && !op.Has("temporary_lhs") ||
+		op.Is(hlfir.WhereOp, hlfir.ForallOp, hlfir.RegionAssignOp)
 }
 
 // isSmall reports whether op assigns too few elements to be worth a remark or the heap, as in `v = [x, y, z]`.
 func isSmall(op *mlir.Op) bool {
-	if !op.Is("hlfir.assign") {
+	if !op.Is(hlfir.AssignOp) {
 		return false
 	}
 	bytes := fir.Bytes(fir.Array(fir.I8, fir.Extents(op.Operands[1].Type)...))
@@ -74,9 +76,9 @@ type arrays struct {
 // convert replaces a statement by its loops, or says why not.
 func (a arrays) convert(op *mlir.Op) (reason string) {
 	switch {
-	case op.Is("hlfir.assign"):
+	case op.Is(hlfir.AssignOp):
 		return a.assignment(op)
-	case op.Is("hlfir.where", "hlfir.forall", "hlfir.region_assign"):
+	case op.Is(hlfir.WhereOp, hlfir.ForallOp, hlfir.RegionAssignOp):
 		return a.orderedAssignments(op)
 	}
 	f, ok := foldOf(op)
@@ -102,14 +104,14 @@ func (a arrays) convert(op *mlir.Op) (reason string) {
 func (a arrays) reduceInPlace(total fir.Variable) {
 	var result, loop *mlir.Op
 	for _, use := range total.Uses() {
-		if use.Op.Is("acc.reduction") {
+		if use.Op.Is(acc.ReductionOp) {
 			loop = use.Op.Next
-		} else if use.Op.Is("fir.load") && use.Op.Block == total.Block() {
+		} else if use.Op.Is(fir.LoadOp) && use.Op.Block == total.Block() {
 			result = use.Op
 		}
 	}
 	assign := result.Next
-	if !assign.Is("hlfir.assign") || assign.Operands[0] != result.Result() || len(result.Result().Uses()) != 1 {
+	if !assign.Is(hlfir.AssignOp) || assign.Operands[0] != result.Result() || len(result.Result().Uses()) != 1 {
 		return
 	}
 	v := fir.VariableOf(assign.Operands[1])
@@ -175,7 +177,7 @@ func assignElement(b fir.Builder, value, to *mlir.Value) {
 	if t := fir.Inner(to.Type); fir.IsTrivial(t) {
 		value = promote(b, value, t)
 	}
-	b.Op("hlfir.assign", mlir.Values(value, to), nil)
+	b.Op(hlfir.AssignOp, mlir.Values(value, to), nil)
 }
 
 // temporary marks the operations that make and free an array of the compiler's own. Between kernels, the host
@@ -185,7 +187,7 @@ const temporary = "accord.temporary"
 // mayUseTemporary reports whether a temporary may remove what stopped a statement. Only in `kernels` can all
 // threads finish reading before any writes.
 func mayUseTemporary(op *mlir.Op, reason string) bool {
-	return reason != "" && reason != notElementwise && sharing.ScopeOf(op).Is("acc.kernels")
+	return reason != "" && reason != notElementwise && sharing.ScopeOf(op).Is(acc.KernelsOp)
 }
 
 func newTemporary(b fir.Builder, element mlir.Type, extents []*mlir.Value) *mlir.Value {
@@ -198,7 +200,7 @@ func newTemporary(b fir.Builder, element mlir.Type, extents []*mlir.Value) *mlir
 }
 
 func freeTemporary(b fir.Builder, array *mlir.Value) {
-	b.Op("fir.freemem", mlir.Values(analysis.Origin(array)), nil, mlir.Named(temporary, mlir.Unit))
+	b.Op(fir.FreeMemOp, mlir.Values(analysis.Origin(array)), nil, mlir.Named(temporary, mlir.Unit))
 }
 
 const notElementwise = "an operand must be evaluated as a whole"
@@ -245,27 +247,27 @@ func eraseUnusedExpressions(scope *mlir.Op) {
 	var expressions []*mlir.Op
 	scope.Walk(func(op *mlir.Op) {
 		if len(op.Results) == 1 && fir.IsExpr(op.Result().Type) && fir.Rank(op.Result().Type) > 0 &&
-			(op.Has("unordered") || folds[op.Name] != "" || op.Is("hlfir.transpose", "hlfir.matmul", "hlfir.cshift", "hlfir.no_reassoc") ||
-				op.Is("hlfir.as_expr") && len(op.Operands) == 1) {
+			(op.Has("unordered") || folds[op.Name] != "" || op.Is(hlfir.TransposeOp, hlfir.MatmulOp, hlfir.CshiftOp, hlfir.NoReassocOp) ||
+				op.Is(hlfir.AsExprOp) && len(op.Operands) == 1) {
 			expressions = append(expressions, op)
 		}
 	})
 	for _, op := range slices.Backward(expressions) {
 		for _, use := range op.Result().Uses() {
-			if use.Op.Is("hlfir.shape_of") {
+			if use.Op.Is(hlfir.ShapeOfOp) {
 				if all := extents(fir.Before(use.Op), op.Result()); all != nil {
 					use.Op.Replace(fir.Before(use.Op).Shape(nil, all))
 				}
 			}
 		}
-		if uses := op.Result().Uses(); !slices.ContainsFunc(uses, func(use mlir.Use) bool { return !use.Op.Is("hlfir.destroy") }) {
+		if uses := op.Result().Uses(); !slices.ContainsFunc(uses, func(use mlir.Use) bool { return !use.Op.Is(hlfir.DestroyOp) }) {
 			for _, use := range uses {
 				use.Op.Erase()
 			}
 			op.Erase()
 		}
 	}
-	if !scope.Is("scf.execute_region") {
+	if !scope.Is(std.ExecuteRegionOp) {
 		analysis.EraseDead(scope)
 	}
 }

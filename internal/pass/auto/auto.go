@@ -7,6 +7,7 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 	"accord/internal/pass/sharing"
 )
@@ -14,7 +15,7 @@ import (
 // scopes lists the places where the compiler may add parallelism: kernels and parallel constructs, and
 // routines that have a level.
 func scopes(m *mlir.Module) []*mlir.Op {
-	found := m.Op.Collect("acc.kernels", "acc.parallel")
+	found := m.Op.Collect(acc.KernelsOp, acc.ParallelOp)
 	for _, function := range fir.Functions(m) {
 		if routine, _ := acc.RoutineOf(function); routine.Levels != 0 {
 			found = append(found, function)
@@ -28,10 +29,10 @@ func scopes(m *mlir.Module) []*mlir.Op {
 // so where that takes the lanes from no other statement.
 func mayParallelize(op *mlir.Op) bool {
 	scope := sharing.ScopeOf(op)
-	if scope.Is("acc.serial") || op.Enclosing("hlfir.elemental", "hlfir.forall", "hlfir.where", "hlfir.eval_in_mem") != nil {
+	if scope.Is(acc.SerialOp) || op.Enclosing(hlfir.ElementalOp, hlfir.ForallOp, hlfir.WhereOp, hlfir.EvalInMemOp) != nil {
 		return false
 	}
-	if scope.Is("acc.kernels") {
+	if scope.Is(acc.KernelsOp) {
 		return true
 	}
 	var levels acc.Levels
@@ -42,14 +43,14 @@ func mayParallelize(op *mlir.Op) bool {
 	if levels&acc.Vector != 0 || hasDirective || acc.LevelsInside(op) != 0 {
 		return false
 	}
-	return levels != 0 || op.Parent().Is("acc.loop") && acc.Loop{Op: op.Parent()}.Mode() != acc.Seq && onlyLoops(op.Block)
+	return levels != 0 || op.Parent().Is(acc.LoopOp) && acc.Loop{Op: op.Parent()}.Mode() != acc.Seq && onlyLoops(op.Block)
 }
 
 // onlyLoops reports whether all the work of a loop's body lies in inner loops and array statements.
 func onlyLoops(block *mlir.Block) bool {
 	return !slices.ContainsFunc(block.Ops(), func(op *mlir.Op) bool {
-		return !sharing.IsSetup(op) && !op.Has(checksShape) && !isArrayStatement(op) && !op.Is("acc.loop", "fir.do_loop", "fir.do_concurrent", "hlfir.elemental", "hlfir.destroy") &&
-			!(op.Is("fir.store") && op.Operands[0].DefinedBy("fir.do_loop"))
+		return !sharing.IsSetup(op) && !op.Has(checksShape) && !isArrayStatement(op) && !op.Is(acc.LoopOp, fir.DoLoopOp, fir.DoConcurrentOp, hlfir.ElementalOp, hlfir.DestroyOp) &&
+			!(op.Is(fir.StoreOp) && op.Operands[0].DefinedBy(fir.DoLoopOp))
 	})
 }
 

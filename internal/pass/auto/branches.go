@@ -3,22 +3,24 @@ package auto
 import (
 	"slices"
 
+	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
 // structure makes a fir.do_loop of each DO loop in scope that flang built from branches, unless a branch
 // leaves the loop itself.
 func structure(scope *mlir.Op) {
-	work := scope.Collect("scf.execute_region")
-	if scope.Is("func.func") {
+	work := scope.Collect(std.ExecuteRegionOp)
+	if scope.Is(std.FuncOp) {
 		work = append(work, scope)
 	}
 	for i := 0; i < len(work); i++ {
 		region := work[i].Regions[0]
 		// The dependence test looks for the store of an index ahead of any branch.
-		for first := work[i].Body().First; work[i].Parent().Is("acc.loop") &&
-			(first.Is("fir.alloca") && len(first.Operands) == 0 || first.Is("fir.store") && first.Operands[0].Owner == work[i].Block); first = work[i].Body().First {
+		for first := work[i].Body().First; work[i].Parent().Is(acc.LoopOp) &&
+			(first.Is(fir.AllocaOp) && len(first.Operands) == 0 || first.Is(fir.StoreOp) && first.Operands[0].Owner == work[i].Block); first = work[i].Body().First {
 			first.MoveBefore(work[i])
 		}
 		for _, block := range slices.Clone(region.Blocks) {
@@ -32,8 +34,8 @@ func structure(scope *mlir.Op) {
 				mergeBlocks(region)
 			}
 		}
-		if mergeBlocks(region); len(region.Blocks) == 1 && work[i].Is("scf.execute_region") && len(work[i].Results) == 0 &&
-			region.Blocks[0].Last.Is("scf.yield") {
+		if mergeBlocks(region); len(region.Blocks) == 1 && work[i].Is(std.ExecuteRegionOp) && len(work[i].Results) == 0 &&
+			region.Blocks[0].Last.Is(std.YieldOp) {
 			fir.Before(work[i]).Inline(region)
 			work[i].Erase()
 		}
@@ -49,19 +51,19 @@ func structureLoop(entry *mlir.Block) *mlir.Op {
 	b, first := fir.Before(l.SetIndex), l.SetIndex.Operands[0]
 	operands, segments := mlir.Segments(mlir.Values(b.Convert(first, fir.Index)), mlir.Values(b.Convert(l.Upper, fir.Index)),
 		mlir.Values(b.Convert(l.Step, fir.Index)), nil, mlir.Values(first))
-	loop := b.Op("fir.do_loop", operands, []mlir.Type{first.Type}, segments)
+	loop := b.Op(fir.DoLoopOp, operands, []mlir.Type{first.Type}, segments)
 	l.SetIndex.SetOperand(0, loop.Result())
 	body := loop.AddRegion().AddBlock(fir.Index, first.Type)
 	b = fir.AtEnd(body, loop.Loc)
 	b.Store(body.Args[1], l.SetIndex.Operands[1])
 	scope := b.Scope(nil)
-	b.Op("fir.result", mlir.Values(b.Add(body.Args[1], l.Step)), nil)
+	b.Op(fir.ResultOp, mlir.Values(b.Add(body.Args[1], l.Step)), nil)
 
 	entry.Region.Blocks = slices.DeleteFunc(entry.Region.Blocks, func(block *mlir.Block) bool { return slices.Contains(l.Body, block) })
 	scope.Regions[0].TakeBlocks(&mlir.Region{Blocks: l.Body})
 	entry.Region.EraseBlocks(func(block *mlir.Block) bool { return block == l.Header })
 	entry.Last.Successors[0] = l.Exit
-	l.Unwind("scf.yield", loop.Loc)
+	l.Unwind(std.YieldOp, loop.Loc)
 	return scope
 }
 
@@ -74,7 +76,7 @@ func mergeBlocks(region *mlir.Region) {
 		}
 	}
 	for _, block := range region.Blocks {
-		for block.Last.Is("cf.br") && len(block.Last.Operands) == 0 && entries[block.Last.Successors[0]] == 1 && block.Last.Successors[0] != block {
+		for block.Last.Is(std.BranchOp) && len(block.Last.Operands) == 0 && entries[block.Last.Successors[0]] == 1 && block.Last.Successors[0] != block {
 			next := block.Last.Successors[0]
 			block.Last.Erase()
 			for _, op := range next.Ops() {

@@ -5,9 +5,11 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass/openacc"
 )
@@ -17,7 +19,7 @@ func pieceOf(v *mlir.Value) *mlir.Op {
 	if v.Def == nil {
 		return nil
 	}
-	return v.Def.Enclosing("acc.serial", "acc.parallel")
+	return v.Def.Enclosing(acc.SerialOp, acc.ParallelOp)
 }
 
 // connect gives each kernel, and each operation of the host, the values that it takes from other kernels.
@@ -34,7 +36,7 @@ func (s *splitter) connect() {
 			for i, v := range op.Operands {
 				op.SetOperand(i, s.hostValue(fir.Before(op), v))
 			}
-			if op.Is("fir.unreachable") { // a kernel has a STOP
+			if op.Is(fir.UnreachableOp) { // a kernel has a STOP
 				s.wait(fir.Before(op))
 			}
 		}
@@ -45,7 +47,7 @@ func (s *splitter) connect() {
 func (s *splitter) inPiece(b fir.Builder, v *mlir.Value, copies mlir.ValueMap) *mlir.Value {
 	switch {
 	case copies[v] != nil || pieceOf(v) == nil:
-	case ops.IsPure(v.Def) || v.DefinedBy("fir.load") && (!fir.IsTrivial(v.Type) || !s.changes(v.Def, b.Block.Parent())):
+	case ops.IsPure(v.Def) || v.DefinedBy(fir.LoadOp) && (!fir.IsTrivial(v.Type) || !s.changes(v.Def, b.Block.Parent())):
 		for _, operand := range v.Def.Operands {
 			s.inPiece(b, operand, copies)
 		}
@@ -75,7 +77,7 @@ func (s *splitter) changes(load, piece *mlir.Op) bool {
 		}
 	}
 	// One thread reads ahead of its own writes, but not ahead of those of other threads or earlier turns.
-	return (last != piece || piece.Is("acc.parallel")) && s.m.Clobbers(last, loaded)
+	return (last != piece || piece.Is(acc.ParallelOp)) && s.m.Clobbers(last, loaded)
 }
 
 // storable is a type in which a variable can hold values of type t.
@@ -117,14 +119,14 @@ func (s *splitter) hostValue(b fir.Builder, v *mlir.Value) *mlir.Value {
 	}
 	var probes []*mlir.Value
 	switch {
-	case !s.computable(v, &probes) || len(probes) > 0 && openacc.IsDeviceProcedure(s.kernels.Enclosing("func.func")):
+	case !s.computable(v, &probes) || len(probes) > 0 && openacc.IsDeviceProcedure(s.kernels.Enclosing(std.FuncOp)):
 		s.onHost[v] = s.fetch(b, v)
 	case len(probes) == 0:
 		s.onHost[v] = recompute(b, v, mlir.ValueMap{})
 	default:
 		present, zero := b.Int(0, fir.I32), b.Int(0, fir.I32)
 		for _, address := range probes {
-			present = b.Binary("arith.ori", present, rt.IsPresent(b, recompute(b, address, mlir.ValueMap{})))
+			present = b.Binary(arith.OrIOp, present, rt.IsPresent(b, recompute(b, address, mlir.ValueMap{})))
 		}
 		s.onHost[v] = b.If(b.Compare(fir.NE, present, zero),
 			func(b fir.Builder) []*mlir.Value { return mlir.Values(s.fetch(b, v)) },
@@ -148,10 +150,10 @@ func recompute(b fir.Builder, v *mlir.Value, copies mlir.ValueMap) *mlir.Value {
 // probes is present on the device.
 func (s *splitter) computable(v *mlir.Value, probes *[]*mlir.Value) bool {
 	op := v.Def
-	if op == nil || !v.DefinedIn(s.kernels) || op.Has(temporary) || op.Is("fir.load") && s.hostScalars[fir.VariableOf(op.Operands[0])] {
+	if op == nil || !v.DefinedIn(s.kernels) || op.Has(temporary) || op.Is(fir.LoadOp) && s.hostScalars[fir.VariableOf(op.Operands[0])] {
 		return true
 	}
-	if !op.Is("fir.load") {
+	if !op.Is(fir.LoadOp) {
 		return ops.IsPure(op) && !slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool { return !s.computable(v, probes) })
 	}
 	address, before := op.Operands[0], len(*probes)
@@ -172,13 +174,13 @@ func (s *splitter) computable(v *mlir.Value, probes *[]*mlir.Value) bool {
 }
 
 func isDevicePointer(v fir.Variable) bool {
-	return slices.ContainsFunc(v.Uses(), func(use mlir.Use) bool { return use.Op.Is("acc.deviceptr") })
+	return slices.ContainsFunc(v.Uses(), func(use mlir.Use) bool { return use.Op.Is(acc.DevicePtrOp) })
 }
 
 // fetch has a kernel compute v, and waits for it.
 func (s *splitter) fetch(b fir.Builder, v *mlir.Value) *mlir.Value {
 	result := b.NewScalar("control", storable(v.Type))
-	piece := s.newPiece(b.Builder, "acc.serial")
+	piece := s.newPiece(b.Builder, acc.SerialOp)
 	inside := fir.Before(piece.Body().Last)
 	inside.Store(inside.Convert(s.inPiece(inside, v, mlir.ValueMap{}), storable(v.Type)), result.Value)
 	s.wait(b)
@@ -192,6 +194,6 @@ func (s *splitter) wait(b fir.Builder) {
 		queue = b.Int(rt.AsyncNoValue, fir.I32)
 	}
 	if queue != nil {
-		acc.SetOperands(acc.New(b.Builder, "acc.wait"), acc.Wait, queue)
+		acc.SetOperands(acc.New(b.Builder, acc.WaitOp), acc.Wait, queue)
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 )
 
@@ -13,15 +15,15 @@ import (
 func extents(b fir.Builder, v *mlir.Value) []*mlir.Value {
 	op := v.Def
 	switch {
-	case op.Is("hlfir.elemental"):
+	case op.Is(hlfir.ElementalOp):
 		return shapeExtents(b, op.Operands[0])
-	case op.Is("hlfir.as_expr", "hlfir.no_reassoc", "hlfir.cshift"):
+	case op.Is(hlfir.AsExprOp, hlfir.NoReassocOp, hlfir.CshiftOp):
 		return extents(b, op.Operands[0])
-	case op.Is("hlfir.transpose"):
+	case op.Is(hlfir.TransposeOp):
 		all := slices.Clone(extents(b, op.Operands[0]))
 		slices.Reverse(all)
 		return all
-	case op.Is("hlfir.matmul"):
+	case op.Is(hlfir.MatmulOp):
 		if left, right := extents(b, op.Operands[0]), extents(b, op.Operands[1]); left != nil && right != nil {
 			return slices.Concat(left[:len(left)-1], right[1:])
 		}
@@ -35,7 +37,7 @@ func extents(b fir.Builder, v *mlir.Value) []*mlir.Value {
 	case fir.IsExpr(v.Type):
 		return nil
 	}
-	if shape := fir.VariableOf(v).Shape(); shape != nil && !shape.DefinedBy("fir.shift") {
+	if shape := fir.VariableOf(v).Shape(); shape != nil && !shape.DefinedBy(fir.ShiftOp) {
 		return shapeExtents(b, shape)
 	}
 	var all []*mlir.Value
@@ -53,11 +55,11 @@ func extents(b fir.Builder, v *mlir.Value) []*mlir.Value {
 }
 
 func shapeExtents(b fir.Builder, shape *mlir.Value) (all []*mlir.Value) {
-	if shape.DefinedBy("hlfir.shape_of") {
+	if shape.DefinedBy(hlfir.ShapeOfOp) {
 		return extents(b, shape.Def.Operands[0])
 	}
-	for i := 0; shape.DefinedBy("fir.shape", "fir.shape_shift") && i < len(shape.Def.Operands); i++ {
-		if shape.DefinedBy("fir.shape") || i%2 == 1 {
+	for i := 0; shape.DefinedBy(fir.ShapeOp, fir.ShapeShiftOp) && i < len(shape.Def.Operands); i++ {
+		if shape.DefinedBy(fir.ShapeOp) || i%2 == 1 {
 			all = append(all, b.Convert(shape.Def.Operands[i], fir.Index))
 		}
 	}
@@ -67,9 +69,9 @@ func shapeExtents(b fir.Builder, shape *mlir.Value) (all []*mlir.Value) {
 // lowerBound is nil where it is 1.
 func lowerBound(b fir.Builder, array *mlir.Value, dim int) *mlir.Value {
 	switch shape := fir.VariableOf(array).Shape(); {
-	case shape != nil && shape.DefinedBy("fir.shape_shift"):
+	case shape != nil && shape.DefinedBy(fir.ShapeShiftOp):
 		return b.Convert(shape.Def.Operands[2*dim], fir.Index)
-	case shape != nil && shape.DefinedBy("fir.shift"):
+	case shape != nil && shape.DefinedBy(fir.ShiftOp):
 		return b.Convert(shape.Def.Operands[dim], fir.Index)
 	case shape != nil || fir.IsDeclare(array.Def) || !fir.IsBox(array.Type):
 		return nil
@@ -87,7 +89,7 @@ func address(b fir.Builder, array *mlir.Value, indices []*mlir.Value) *mlir.Valu
 		}
 	}
 	operands, segments := mlir.Segments(mlir.Values(array), nil, subscripts, nil, nil, nil)
-	return b.Value("hlfir.designate", fir.Ref(fir.Element(array.Type)), operands, segments,
+	return b.Value(hlfir.DesignateOp, fir.Ref(fir.Element(array.Type)), operands, segments,
 		mlir.Named("is_triplet", mlir.Attr("array<i1: false"+strings.Repeat(", false", len(indices)-1)+">")))
 }
 
@@ -106,21 +108,21 @@ func element(b fir.Builder, v *mlir.Value, indices []*mlir.Value) *mlir.Value {
 		return loaded(b, v)
 	case !fir.IsExpr(v.Type):
 		return loaded(b, address(b, v, indices))
-	case op.Is("hlfir.elemental") && op.Has("unordered"):
+	case op.Is(hlfir.ElementalOp) && op.Has("unordered"):
 		values := mlir.ValueMap{}
 		for i, arg := range op.Body().Args {
 			values[arg] = indices[i]
 		}
 		return inlined(b, op.Body(), values)
-	case op.Is("hlfir.as_expr", "hlfir.no_reassoc") && len(op.Operands) == 1 && isSimple(op.Operands[0]):
+	case op.Is(hlfir.AsExprOp, hlfir.NoReassocOp) && len(op.Operands) == 1 && isSimple(op.Operands[0]):
 		return element(b, op.Operands[0], indices)
-	case op.Is("hlfir.transpose") && isSimple(op.Operands[0]):
+	case op.Is(hlfir.TransposeOp) && isSimple(op.Operands[0]):
 		return element(b, op.Operands[0], mlir.Values(indices[1], indices[0]))
-	case op.Is("hlfir.cshift"):
+	case op.Is(hlfir.CshiftOp):
 		if shifted := shiftedIndices(b, op, indices); shifted != nil {
 			return element(b, op.Operands[0], shifted)
 		}
-	case op.Is("hlfir.matmul"):
+	case op.Is(hlfir.MatmulOp):
 		if product := productElement(b, op, indices); product != nil {
 			return product
 		}
@@ -134,7 +136,7 @@ func element(b fir.Builder, v *mlir.Value, indices []*mlir.Value) *mlir.Value {
 		}
 	}
 	operands, segments := mlir.Segments(mlir.Values(v), indices, nil)
-	return b.Value("hlfir.apply", fir.Element(v.Type), operands, segments)
+	return b.Value(hlfir.ApplyOp, fir.Element(v.Type), operands, segments)
 }
 
 func loaded(b fir.Builder, v *mlir.Value) *mlir.Value {
@@ -149,13 +151,13 @@ func inlined(b fir.Builder, block *mlir.Block, values mlir.ValueMap) *mlir.Value
 	var applies []*mlir.Op
 	for op := block.First; op != block.Last; op = op.Next {
 		for inner := range b.Insert(op.Clone(values)).All() {
-			if inner.Is("hlfir.apply") && fir.IsTrivial(inner.Result().Type) {
+			if inner.Is(hlfir.ApplyOp) && fir.IsTrivial(inner.Result().Type) {
 				applies = append(applies, inner)
 			}
 		}
 	}
 	// The holder keeps the result current while applies are replaced.
-	holder := b.Op("hlfir.yield_element", mlir.Values(values.Get(block.Last.Operands[0])), nil)
+	holder := b.Op(hlfir.YieldElementOp, mlir.Values(values.Get(block.Last.Operands[0])), nil)
 	for _, apply := range applies {
 		at := fir.Before(apply)
 		apply.Replace(at.Convert(element(at, apply.Operands[0], slices.Clone(apply.Segment(1))), apply.Result().Type))
@@ -177,7 +179,7 @@ func shiftedIndices(b fir.Builder, op *mlir.Op, indices []*mlir.Value) []*mlir.V
 	}
 	shift := b.Convert(element(b, op.Operands[1], slices.Delete(slices.Clone(indices), int(dim-1), int(dim))), fir.Index)
 	extent := all[dim-1]
-	shift = b.Binary("arith.remsi", shift, extent)
+	shift = b.Binary(arith.RemSIOp, shift, extent)
 	position := b.Add(indices[dim-1], b.Select(b.Compare(fir.LT, shift, b.Index(0)), b.Add(shift, extent), shift))
 	shifted := slices.Clone(indices)
 	shifted[dim-1] = b.Select(b.Compare(fir.GT, position, extent), b.Sub(position, extent), position)
@@ -200,8 +202,8 @@ func productElement(b fir.Builder, op *mlir.Op, indices []*mlir.Value) *mlir.Val
 	return b.Load(total.Value)
 }
 
-var folds = map[string]acc.Operator{"hlfir.sum": acc.Add, "hlfir.product": acc.Mul, "hlfir.maxval": acc.Max, "hlfir.minval": acc.Min,
-	"hlfir.any": acc.Or, "hlfir.all": acc.And, "hlfir.count": acc.Add, "hlfir.dot_product": acc.Add}
+var folds = map[string]acc.Operator{hlfir.SumOp: acc.Add, hlfir.ProductOp: acc.Mul, hlfir.MaxvalOp: acc.Max, hlfir.MinvalOp: acc.Min,
+	hlfir.AnyOp: acc.Or, hlfir.AllOp: acc.And, hlfir.CountOp: acc.Add, hlfir.DotProductOp: acc.Add}
 
 // fold is an intrinsic that reduces an array, or one dimension of it.
 type fold struct {
@@ -215,7 +217,7 @@ type fold struct {
 func foldOf(op *mlir.Op) (fold, bool) {
 	f := fold{op: op, operator: folds[op.Name], t: fir.Element(op.Result().Type), array: op.Operands[0]}
 	rest := op.Operands[1:]
-	if op.Is("hlfir.dot_product") {
+	if op.Is(hlfir.DotProductOp) {
 		f.other, rest = rest[0], nil
 	} else if op.Has("operandSegmentSizes") {
 		if rest = op.Segment(1); len(op.Segment(2)) > 0 {
@@ -226,7 +228,7 @@ func foldOf(op *mlir.Op) (fold, bool) {
 	if f.isOrdered() && f.t != fir.F32 && f.t != fir.F64 {
 		ok = false
 	}
-	if f.mask != nil && (fir.VariableOf(f.mask).Is("optional") || f.mask.DefinedBy("arith.select", "fir.if", "fir.absent")) {
+	if f.mask != nil && (fir.VariableOf(f.mask).Is("optional") || f.mask.DefinedBy(arith.SelectOp, fir.IfOp, fir.AbsentOp)) {
 		ok = false
 	}
 	if fir.Rank(op.Result().Type) > 0 {
@@ -264,12 +266,12 @@ func (f fold) result(b fir.Builder, total fir.Variable) *mlir.Value {
 func (f fold) add(b fir.Builder, total fir.Variable, indices []*mlir.Value) {
 	add := func(b fir.Builder) {
 		x := element(b, f.array, indices)
-		if f.op.Is("hlfir.count") {
-			x = b.Value("arith.extui", fir.I32, mlir.Values(b.Convert(x, fir.I1)))
+		if f.op.Is(hlfir.CountOp) {
+			x = b.Value(arith.ExtUIOp, fir.I32, mlir.Values(b.Convert(x, fir.I1)))
 		}
 		if x = promote(b, x, f.t); f.other != nil {
 			if fir.IsComplex(f.t) {
-				x = b.Value("complex.conj", f.t, mlir.Values(x))
+				x = b.Value(arith.ComplexConjOp, f.t, mlir.Values(x))
 			}
 			x = acc.Mul.Combine(b, x, promote(b, element(b, f.other, indices), f.t))
 		}
@@ -290,5 +292,5 @@ func promote(b fir.Builder, x *mlir.Value, t mlir.Type) *mlir.Value {
 	if !fir.IsComplex(t) || fir.IsComplex(x.Type) {
 		return b.Convert(x, t)
 	}
-	return b.Value("fir.insert_value", t, mlir.Values(b.Zero(t), b.Convert(x, fir.Inner(t))), mlir.Named("coor", "[0 : index]"))
+	return b.Value(fir.InsertValueOp, t, mlir.Values(b.Zero(t), b.Convert(x, fir.Inner(t))), mlir.Named("coor", "[0 : index]"))
 }

@@ -6,6 +6,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -20,7 +21,7 @@ func (s *splitter) isAsync() bool {
 
 // mayBeInFlight reports whether the queue may still have to copy v back for another construct.
 func (s *splitter) mayBeInFlight(v fir.Variable) bool {
-	return s.isAsync() && slices.ContainsFunc(s.m.Snapshot(s.kernels.Enclosing("func.func")).Accesses(v), func(access analysis.Access) bool {
+	return s.isAsync() && slices.ContainsFunc(s.m.Snapshot(s.kernels.Enclosing(std.FuncOp)).Accesses(v), func(access analysis.Access) bool {
 		return access.Write && !s.kernels.Contains(access.Op) && access.Op.Enclosing(acc.Computes...) != nil
 	})
 }
@@ -35,7 +36,7 @@ func (s *splitter) initializeAhead() {
 		}
 		v := fir.VariableOf(op.Operands[1])
 		if s.isOnlyOnHost(v) && ix.Accesses(v)[0].Op == op &&
-			ix.Invariant(op.Operands[0], func(op *mlir.Op) bool { return !op.Is("fir.load") && analysis.CannotFail(op) }) {
+			ix.Invariant(op.Operands[0], func(op *mlir.Op) bool { return !op.Is(fir.LoadOp) && analysis.CannotFail(op) }) {
 			op.SetOperand(0, analysis.Recompute(mlir.Before(s.kernels), op.Operands[0], s.kernels, mlir.ValueMap{}))
 			op.MoveBefore(s.kernels)
 		}

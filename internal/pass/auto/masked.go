@@ -5,7 +5,9 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 	"accord/internal/pass/sharing"
 )
@@ -32,7 +34,7 @@ func (a arrays) orderedAssignments(op *mlir.Op) string {
 		})
 	}
 	reason := try(direct)
-	if mayUseTemporary(op, reason) && len(op.Collect("hlfir.region_assign")) <= 1 && try(saving, restoring) == "" {
+	if mayUseTemporary(op, reason) && len(op.Collect(hlfir.RegionAssignOp)) <= 1 && try(saving, restoring) == "" {
 		a.c.Remarkf(op, "Array assignment goes through a temporary (%s)", reason)
 		reason = ""
 	}
@@ -74,8 +76,8 @@ func (t *tree) set(b fir.Builder, from *mlir.Value, indices []*mlir.Value, to *m
 		return
 	}
 	loop := acc.Loop{Op: b.Block.Parent()}
-	if !loop.Is("acc.loop") {
-		loop.Op = loop.Enclosing("acc.loop")
+	if !loop.Is(acc.LoopOp) {
+		loop.Op = loop.Enclosing(acc.LoopOp)
 	}
 	if loop.Op == nil || loop.Block != t.top {
 		t.reason = notElementwise
@@ -85,7 +87,7 @@ func (t *tree) set(b fir.Builder, from *mlir.Value, indices []*mlir.Value, to *m
 	for dim, index := range slices.Backward(loop.Body().Args) {
 		first, last, step := loop.Bounds(dim)
 		extents = append(extents, fir.Before(loop.Op).Trips(first, last, step))
-		offset := b.Binary("arith.divsi", b.Sub(b.Convert(index, fir.Index), b.Convert(first, fir.Index)), b.Convert(step, fir.Index))
+		offset := b.Binary(arith.DivSIOp, b.Sub(b.Convert(index, fir.Index), b.Convert(first, fir.Index)), b.Convert(step, fir.Index))
 		position = append(position, b.Add(offset, b.Index(1)))
 	}
 	if t.stage == restoring {
@@ -101,17 +103,17 @@ func (t *tree) set(b fir.Builder, from *mlir.Value, indices []*mlir.Value, to *m
 func (t *tree) evaluate(b fir.Builder, region *mlir.Region, indices []*mlir.Value) *mlir.Value {
 	block := region.Blocks[0]
 	for op := block.First; op != block.Last; op = op.Next {
-		elementwise := sharing.IsSetup(op) || op.Is("hlfir.elemental", "hlfir.transpose", "hlfir.cshift")
+		elementwise := sharing.IsSetup(op) || op.Is(hlfir.ElementalOp, hlfir.TransposeOp, hlfir.CshiftOp)
 		if indices != nil && !elementwise {
 			t.reason = notElementwise
 		}
 		b.Insert(op.Clone(t.values))
 	}
-	if !block.Last.Is("hlfir.yield") {
+	if !block.Last.Is(hlfir.YieldOp) {
 		return nil
 	}
 	for _, cleanup := range block.Last.Regions[0].Blocks {
-		if slices.ContainsFunc(cleanup.Ops(), func(op *mlir.Op) bool { return !op.Is("hlfir.destroy", "fir.end") }) {
+		if slices.ContainsFunc(cleanup.Ops(), func(op *mlir.Op) bool { return !op.Is(hlfir.DestroyOp, fir.EndOp) }) {
 			t.reason = notElementwise
 		}
 	}
@@ -126,18 +128,18 @@ func (t *tree) statements(b fir.Builder, region *mlir.Region, indices []*mlir.Va
 
 func (t *tree) statement(b fir.Builder, op *mlir.Op, indices []*mlir.Value) {
 	switch {
-	case op.Is("fir.end", "hlfir.elsewhere"):
-	case op.Is("hlfir.forall"):
+	case op.Is(fir.EndOp, hlfir.ElsewhereOp):
+	case op.Is(hlfir.ForallOp):
 		t.forall(b, op)
-	case op.Is("hlfir.forall_index"):
+	case op.Is(hlfir.ForallIndexOp):
 		index := b.Alloca(op.Operands[0].Type)
 		b.Store(t.values.Get(op.Operands[0]), index)
 		t.values[op.Result()] = index
-	case op.Is("hlfir.forall_mask"):
+	case op.Is(hlfir.ForallMaskOp):
 		b.When(b.Convert(t.evaluate(b, op.Regions[0], nil), fir.I1), func(b fir.Builder) { t.statements(b, op.Regions[1], nil) })
-	case op.Is("hlfir.where"):
+	case op.Is(hlfir.WhereOp):
 		t.where(b, op, indices)
-	case op.Is("hlfir.region_assign"):
+	case op.Is(hlfir.RegionAssignOp):
 		t.assign(b, op, indices)
 	case sharing.IsSetup(op):
 		b.Insert(op.Clone(t.values))
@@ -165,7 +167,7 @@ func (t *tree) where(b fir.Builder, op *mlir.Op, indices []*mlir.Value) {
 	t.each(b, func() []*mlir.Value { return extents(b, mask) }, indices, func(b fir.Builder, indices []*mlir.Value) {
 		var otherwise fir.Arm
 		for _, last := range op.Regions[1].Blocks[0].Ops() {
-			if last.Is("hlfir.elsewhere") {
+			if last.Is(hlfir.ElsewhereOp) {
 				otherwise = func(b fir.Builder) []*mlir.Value { t.where(b, last, indices); return nil }
 			}
 		}
@@ -187,9 +189,9 @@ func (t *tree) assign(b fir.Builder, op *mlir.Op, indices []*mlir.Value) {
 		return
 	}
 	switch {
-	case scattered.Is("hlfir.elemental_addr"):
+	case scattered.Is(hlfir.ElementalAddrOp):
 		if len(scattered.Regions[1].Blocks) > 0 &&
-			slices.ContainsFunc(scattered.Regions[1].Blocks[0].Ops(), func(op *mlir.Op) bool { return !op.Is("hlfir.destroy", "fir.end") }) {
+			slices.ContainsFunc(scattered.Regions[1].Blocks[0].Ops(), func(op *mlir.Op) bool { return !op.Is(hlfir.DestroyOp, fir.EndOp) }) {
 			t.reason = notElementwise
 		}
 		shape := func() []*mlir.Value { return shapeExtents(b, t.values.Get(scattered.Operands[0])) }
@@ -213,7 +215,7 @@ func (t *tree) forall(b fir.Builder, op *mlir.Op) {
 	header := []*mlir.Op{op}
 	for {
 		body := header[len(header)-1].Regions[3].Blocks[0].Ops()
-		if len(body) != 3 || !body[1].Is("hlfir.forall") || !hasOuterBounds(body[1], op) {
+		if len(body) != 3 || !body[1].Is(hlfir.ForallOp) || !hasOuterBounds(body[1], op) {
 			break
 		}
 		header = append(header, body[1])

@@ -17,7 +17,7 @@ import (
 // It leaves alone the loops that share a construct with another, as programs count on loops with equal bounds
 // giving an iteration to the same gang, and those whose grid CUDA Fortran spells out.
 func OrderDimensions(c *pass.Context) {
-	for _, construct := range c.Host.Op.Collect("acc.parallel") {
+	for _, construct := range c.Host.Op.Collect(acc.ParallelOp) {
 		loops := slices.DeleteFunc(acc.Loops(construct), func(loop acc.Loop) bool { return loop.Mode() != acc.Independent })
 		if len(loops) == 0 || construct.Has(acc.FromCUDA) ||
 			slices.ContainsFunc(loops[1:], func(loop acc.Loop) bool { return !loops[0].Contains(loop.Op) }) {

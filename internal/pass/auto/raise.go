@@ -22,17 +22,17 @@ func RaiseLoops(c *pass.Context) {
 	}
 	sharer, read := sharing.New(c), map[*mlir.Op]bool{}
 	for _, scope := range all {
-		for _, op := range scope.Collect("fir.do_loop") {
+		for _, op := range scope.Collect(fir.DoLoopOp) {
 			if store := fir.IndexStore(op); store != nil {
-				read[op] = !op.Next.Is("fir.store") || op.Next.Operands[0] != op.Result() || sharer.IsNeeded(fir.VariableOf(store.Operands[1]), op.Next)
+				read[op] = !op.Next.Is(fir.StoreOp) || op.Next.Operands[0] != op.Result() || sharer.IsNeeded(fir.VariableOf(store.Operands[1]), op.Next)
 			}
 		}
 	}
 	for _, scope := range all {
-		for _, op := range scope.Collect("fir.do_loop", "fir.do_concurrent") {
+		for _, op := range scope.Collect(fir.DoLoopOp, fir.DoConcurrentOp) {
 			switch {
 			case !mayParallelize(op):
-			case op.Is("fir.do_concurrent"):
+			case op.Is(fir.DoConcurrentOp):
 				raiseConcurrent(op, m.Symbols())
 			case fir.IndexStore(op) != nil:
 				raiseDo(op, read[op])
@@ -47,13 +47,13 @@ func RaiseLoops(c *pass.Context) {
 // index. Their iterations then do not write it, and a tight nest stays one.
 func sinkFinalIndices(m *analysis.Memory, scope *mlir.Op) {
 	indexes := map[*mlir.Op]*analysis.Index{}
-	for _, store := range scope.Collect("fir.store") {
+	for _, store := range scope.Collect(fir.StoreOp) {
 		if !store.Has(sharing.FinalIndex) {
 			continue
 		}
 		index, needs := fir.VariableOf(store.Operands[1]), mlir.Values(store.Operands[0])
 		var loops []acc.Loop // outermost first
-		for outer := (acc.Loop{Op: store.Parent()}); outer.Is("acc.loop") && outer.Dimensions() > 0; outer.Op = outer.Parent() {
+		for outer := (acc.Loop{Op: store.Parent()}); outer.Is(acc.LoopOp) && outer.Dimensions() > 0; outer.Op = outer.Parent() {
 			if indexes[outer.Op] == nil {
 				indexes[outer.Op] = m.In(outer.Op)
 			}
@@ -92,7 +92,7 @@ func raiseDo(op *mlir.Op, indexRead bool) {
 	acc.AddPrivate(loop.Op, fir.VariableOf(store.Operands[1]))
 	if !indexRead {
 		op.Next.Erase()
-	} else if op.Next.Is("fir.store") {
+	} else if op.Next.Is(fir.StoreOp) {
 		op.Next.SetAttr(sharing.FinalIndex, mlir.Unit)
 	}
 	op.Replace(b.FinalIndex(first, last, step))
@@ -104,7 +104,7 @@ func narrow(b fir.Builder, bound *mlir.Value, t mlir.Type) *mlir.Value {
 	if n, known := fir.Constant(bound); known {
 		return b.Int(n, t)
 	}
-	if bound.DefinedBy("fir.convert") && bound.Def.Operands[0].Type == t {
+	if bound.DefinedBy(fir.ConvertOp) && bound.Def.Operands[0].Type == t {
 		return bound.Def.Operands[0]
 	}
 	return b.Convert(bound, t)
@@ -113,7 +113,7 @@ func narrow(b fir.Builder, bound *mlir.Value, t mlir.Type) *mlir.Value {
 // sinkStorage gives each iteration its own BLOCK variables and temporaries, whose storage flang makes once.
 func sinkStorage(loop acc.Loop) {
 	for _, v := range loop.Captures() {
-		if v.DefinedBy("fir.alloca") && len(v.Def.Operands) == 0 &&
+		if v.DefinedBy(fir.AllocaOp) && len(v.Def.Operands) == 0 &&
 			!slices.ContainsFunc(v.Uses(), func(use mlir.Use) bool { return !loop.Contains(use.Op) }) {
 			mlir.After(loop.Body().First).Insert(v.Def)
 		}
@@ -157,7 +157,7 @@ func raiseConcurrent(op *mlir.Op, symbols map[string]*mlir.Op) {
 	}
 	for _, arg := range loop.Body().Args {
 		for _, use := range arg.Uses() {
-			if store := use.Op.Next; store.Is("fir.store") && store.Operands[0].Def == use.Op {
+			if store := use.Op.Next; store.Is(fir.StoreOp) && store.Operands[0].Def == use.Op {
 				acc.AddPrivate(loop.Op, fir.VariableOf(store.Operands[1]))
 			}
 		}
@@ -165,7 +165,7 @@ func raiseConcurrent(op *mlir.Op, symbols map[string]*mlir.Op) {
 	for i, v := range locals {
 		specifier := symbols[inner.Attr("local_syms").Items()[i].Text()]
 		if strings.Contains(string(specifier.Attr("locality_specifier_type")), "local_init") {
-			acc.AddImplicit(loop.Op, "acc.firstprivate", "firstprivate", fir.VariableOf(v))
+			acc.AddImplicit(loop.Op, acc.FirstprivateOp, "firstprivate", fir.VariableOf(v))
 		} else {
 			acc.AddPrivate(loop.Op, fir.VariableOf(v))
 		}

@@ -6,7 +6,9 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -17,7 +19,7 @@ import (
 // thing to happen to the variable and the host can tell the shape. Anywhere else a wrong shape stops the program.
 func Reallocate(c *pass.Context) {
 	for _, construct := range c.Host.Op.Collect(acc.Computes...) {
-		assignments := slices.DeleteFunc(construct.Collect("hlfir.assign"), func(assign *mlir.Op) bool {
+		assignments := slices.DeleteFunc(construct.Collect(hlfir.AssignOp), func(assign *mlir.Op) bool {
 			v := analysis.PlaceOf(assign.Operands[1], construct).Variable
 			return !assign.Has("realloc") || v.DefinedIn(construct) || analysis.Shadowed(v, assign, construct.Parent()) ||
 				analysis.InDeviceCode(construct) || assign.Enclosing(acc.Computes...) != construct
@@ -60,22 +62,22 @@ func keepAllocation(c *pass.Context, assign *mlir.Op) reallocation {
 	b, from := fir.Before(assign), assign.Operands[0]
 	r := reallocation{c: c, assign: assign, holder: assign.Operands[1]}
 	if r.extents = extents(b, from); r.extents == nil && fir.Rank(from.Type) > 0 {
-		shape := b.Value("hlfir.shape_of", mlir.Type(fmt.Sprintf("!fir.shape<%d>", fir.Rank(from.Type))), mlir.Values(from))
+		shape := b.Value(hlfir.ShapeOfOp, mlir.Type(fmt.Sprintf("!fir.shape<%d>", fir.Rank(from.Type))), mlir.Values(from))
 		for dim := range fir.Rank(from.Type) {
-			r.extents = append(r.extents, b.Value("hlfir.get_extent", fir.Index, mlir.Values(shape), mlir.Named("dim", mlir.IntAttr(int64(dim), fir.Index))))
+			r.extents = append(r.extents, b.Value(hlfir.GetExtentOp, fir.Index, mlir.Values(shape), mlir.Named("dim", mlir.IntAttr(int64(dim), fir.Index))))
 		}
 	}
 	if element := fir.Element(from.Type); fir.IsCharacter(element) && !assign.Has("keep_lhs_length_if_realloc") {
 		if fir.IsMemory(from.Type) {
-			r.length = b.Value("fir.box_elesize", fir.Index, mlir.Values(fir.VariableOf(from).Descriptor(b)))
+			r.length = b.Value(fir.BoxEleSizeOp, fir.Index, mlir.Values(fir.VariableOf(from).Descriptor(b)))
 		} else {
 			kind, _ := fir.CharacterSize(element)
-			r.length = b.Mul(b.Value("hlfir.get_length", fir.Index, mlir.Values(from)), b.Index(kind))
+			r.length = b.Mul(b.Value(hlfir.GetLengthOp, fir.Index, mlir.Values(from)), b.Index(kind))
 		}
 	}
 	data := b.Load(r.holder)
 	if r.load = data.Def; fir.Rank(data.Type) == 0 && r.isOfPlainData() {
-		data = b.Value("fir.box_addr", fir.Inner(data.Type), mlir.Values(data))
+		data = b.Value(fir.BoxAddrOp, fir.Inner(data.Type), mlir.Values(data))
 	}
 	assign.SetOperand(1, data)
 	assign.RemoveAttr("realloc")
@@ -87,10 +89,10 @@ func (r reallocation) misfits(b fir.Builder, box *mlir.Value, at func(*mlir.Valu
 	differs := b.Compare(fir.EQ, b.Convert(b.BoxAddress(box), fir.I64), b.Int(0, fir.I64))
 	for dim, wanted := range r.extents {
 		_, extent, _ := b.Dim(box, dim)
-		differs = b.Binary("arith.ori", differs, b.Compare(fir.NE, extent, at(wanted)))
+		differs = b.Binary(arith.OrIOp, differs, b.Compare(fir.NE, extent, at(wanted)))
 	}
 	if r.length != nil {
-		differs = b.Binary("arith.ori", differs, b.Compare(fir.NE, b.Value("fir.box_elesize", fir.Index, mlir.Values(box)), at(r.length)))
+		differs = b.Binary(arith.OrIOp, differs, b.Compare(fir.NE, b.Value(fir.BoxEleSizeOp, fir.Index, mlir.Values(box)), at(r.length)))
 	}
 	return differs
 }
@@ -100,8 +102,8 @@ const checksShape = "accord.checks_shape"
 
 func (r reallocation) guard() {
 	// In `a = a + b`, the shape is the variable's own.
-	if len(r.extents) > 0 && r.extents[0].DefinedBy("fir.box_dims") && analysis.SameValue(r.extents[0].Def.Operands[0], r.load.Result()) &&
-		r.assign.Operands[0].DefinedBy("hlfir.elemental") && r.length == nil {
+	if len(r.extents) > 0 && r.extents[0].DefinedBy(fir.BoxDimsOp) && analysis.SameValue(r.extents[0].Def.Operands[0], r.load.Result()) &&
+		r.assign.Operands[0].DefinedBy(hlfir.ElementalOp) && r.length == nil {
 		return
 	}
 	b := fir.Before(r.assign)
@@ -132,7 +134,7 @@ func (r reallocation) ahead(ix *analysis.Index) (sure bool) {
 	var around []*mlir.Op // outermost first
 	for op := r.assign.Parent(); op != construct; op = op.Parent() {
 		switch around = slices.Insert(around, 0, op); {
-		case op.Is("fir.if", "fir.do_loop") || op.Is("acc.loop") && acc.Loop{Op: op}.Dimensions() > 0:
+		case op.Is(fir.IfOp, fir.DoLoopOp) || op.Is(acc.LoopOp) && acc.Loop{Op: op}.Dimensions() > 0:
 			needs = append(needs, controlOf(op)...)
 		default:
 			return false
@@ -140,7 +142,7 @@ func (r reallocation) ahead(ix *analysis.Index) (sure bool) {
 	}
 	sure = true
 	onHost := func(op *mlir.Op) bool {
-		if op.Is("fir.load") && !fir.IsHolder(op.Operands[0].Type) {
+		if op.Is(fir.LoadOp) && !fir.IsHolder(op.Operands[0].Type) {
 			// The device may have a newer value.
 			sure = sure && !ix.MayBeMapped(op.Operands[0])
 			return !analysis.IsDeviceData(op.Operands[0], symbols)
@@ -165,7 +167,7 @@ func (r reallocation) ahead(ix *analysis.Index) (sure bool) {
 		for i, v := range control {
 			control[i] = at(v)
 		}
-		if !op.Is("fir.if") {
+		if !op.Is(fir.IfOp) {
 			b = b.Enter(acc.AnyTrips(b, control))
 		} else {
 			taken := b.Int(0, fir.I1)
@@ -181,14 +183,14 @@ func (r reallocation) ahead(ix *analysis.Index) (sure bool) {
 	if root := analysis.Root(holder); !analysis.IsDeclared(root, symbols) && !root.Def.Has("acc.declare") {
 		host := b.BoxAddress(box)
 		device := b.Convert(b.CallValue("acc_deviceptr", fir.Ptr, host), fir.I64)
-		b.When(b.Binary("arith.andi", b.Compare(fir.NE, device, b.Int(0, fir.I64)), b.Compare(fir.NE, device, b.Convert(host, fir.I64))),
+		b.When(b.Binary(arith.AndIOp, b.Compare(fir.NE, device, b.Int(0, fir.I64)), b.Compare(fir.NE, device, b.Convert(host, fir.I64))),
 			func(b fir.Builder) {
 				r.stop(b, "while it is present on the device; allocate it with this shape before it is mapped")
 			})
 	}
 	r.allocate(b, holder, at)
 	for _, copied := range values {
-		if copied.DefinedBy("fir.load") {
+		if copied.DefinedBy(fir.LoadOp) {
 			copied.Def.SetAttr(acc.Hint, mlir.Unit)
 		}
 	}
@@ -209,9 +211,9 @@ func (r reallocation) allocate(b fir.Builder, holder *mlir.Value, at func(*mlir.
 			all = append(all, at(extent))
 		}
 		from = b.Elemental(element, all, func(b fir.Builder, _ []*mlir.Value) *mlir.Value { return b.Zero(element) })
-		defer func() { b.Op("hlfir.destroy", mlir.Values(from), nil) }()
+		defer func() { b.Op(hlfir.DestroyOp, mlir.Values(from), nil) }()
 	}
-	assign := b.Op("hlfir.assign", mlir.Values(from, holder), nil, mlir.Named("realloc", mlir.Unit), mlir.Named(acc.Hint, mlir.Unit))
+	assign := b.Op(hlfir.AssignOp, mlir.Values(from, holder), nil, mlir.Named("realloc", mlir.Unit), mlir.Named(acc.Hint, mlir.Unit))
 	if r.assign.Has("keep_lhs_length_if_realloc") {
 		assign.SetAttr("keep_lhs_length_if_realloc", mlir.Unit)
 	}
@@ -219,7 +221,7 @@ func (r reallocation) allocate(b fir.Builder, holder *mlir.Value, at func(*mlir.
 
 // controlOf lists a branch's condition, or a loop's bounds as acc.Loop.AllBounds does.
 func controlOf(op *mlir.Op) []*mlir.Value {
-	if op.Is("acc.loop") {
+	if op.Is(acc.LoopOp) {
 		return acc.Loop{Op: op}.AllBounds()
 	}
 	return slices.Clone(op.Operands[:min(len(op.Operands), 3)])

@@ -21,7 +21,7 @@ func ResolveAuto(c *pass.Context) {
 	for _, loop := range acc.Loops(c.Host.Op) {
 		switch {
 		case loop.Mode() == acc.Seq:
-		case loop.Enclosing("acc.serial") != nil:
+		case loop.Enclosing(acc.SerialOp) != nil:
 			if loop.Mode() == acc.Auto {
 				loop.KeepSerial("in a serial construct")
 			}
@@ -46,12 +46,12 @@ const fewIterations = 16
 
 // unprofitable says why an inner loop without a directive is better left to one thread, or is "".
 func (r resolver) unprofitable(loop acc.Loop) string {
-	outer := acc.Loop{Op: loop.Enclosing("acc.loop")}
+	outer := acc.Loop{Op: loop.Enclosing(acc.LoopOp)}
 	if !loop.Has(acc.Plain) || outer.Op == nil || outer.Mode() == acc.Independent && outer.Levels() == 0 && sharing.IsTight(loop.Op) {
 		return ""
 	}
 	for outer.Op != nil && outer.Mode() != acc.Independent {
-		outer.Op = outer.Enclosing("acc.loop")
+		outer.Op = outer.Enclosing(acc.LoopOp)
 	}
 	if len(acc.Loops(loop.Op)) == 0 && r.isShort(loop) {
 		return "too few iterations"

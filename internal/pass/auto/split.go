@@ -7,7 +7,9 @@ import (
 	"accord/internal/analysis/depend"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/openacc"
@@ -19,11 +21,11 @@ import (
 // statements. A serial loop or a branch that holds a parallel loop runs on the host, and launches what it holds.
 func SplitKernels(c *pass.Context) {
 	var regions []*mlir.Op
-	for _, kernels := range c.Host.Op.Collect("acc.kernels") {
+	for _, kernels := range c.Host.Op.Collect(acc.KernelsOp) {
 		s := &splitter{c: c, kernels: kernels, m: c.Memory(kernels), roles: map[*mlir.Op]role{},
 			hostScalars: map[fir.Variable]bool{}, spills: map[*mlir.Value]fir.Variable{}, onHost: mlir.ValueMap{}}
 		if !holdsParallelLoop(kernels) || kernels.Enclosing(acc.Computes...) != nil {
-			s.makeWhole(kernels, "acc.serial")
+			s.makeWhole(kernels, acc.SerialOp)
 			continue
 		}
 		s.initializeAhead()
@@ -65,11 +67,11 @@ type splitter struct {
 }
 
 func isParallel(op *mlir.Op) bool {
-	return op.Is("acc.loop") && acc.Loop{Op: op}.Mode() == acc.Independent
+	return op.Is(acc.LoopOp) && acc.Loop{Op: op}.Mode() == acc.Independent
 }
 
 func holdsParallelLoop(op *mlir.Op) bool {
-	return slices.ContainsFunc(op.Collect("acc.loop"), isParallel)
+	return slices.ContainsFunc(op.Collect(acc.LoopOp), isParallel)
 }
 
 // plan gives a role to the operations of a block that the host runs, and to those of the blocks inside.
@@ -102,7 +104,7 @@ func (s *splitter) plan(block *mlir.Block) {
 // same point did in earlier turns, as in `a(i, k) = a(i, k-1) + ...`. One kernel then runs all turns without a
 // barrier, since a loop with the same bounds gives a point to the same thread each time.
 func (s *splitter) isSweep(op *mlir.Op) bool {
-	if !op.Is("acc.loop") || (acc.Loop{Op: op}).Dimensions() == 0 || !holdsParallelLoop(op) || len(acc.Clauses(op, acc.Reductions)) > 0 {
+	if !op.Is(acc.LoopOp) || (acc.Loop{Op: op}).Dimensions() == 0 || !holdsParallelLoop(op) || len(acc.Clauses(op, acc.Reductions)) > 0 {
 		return false
 	}
 	b := depend.Examine(s.m, op)
@@ -110,7 +112,7 @@ func (s *splitter) isSweep(op *mlir.Op) bool {
 	for at := op; holdsParallelLoop(at); at = at.Body().Last.Prev {
 		inner := acc.Loop{Op: at.Body().Last.Prev}
 		if !isParallel(inner.Op) || !sharing.IsTight(inner.Op) || slices.ContainsFunc(inner.AllBounds(), b.Varies) ||
-			slices.ContainsFunc(acc.PrivateClauses(inner.Op), func(clause acc.Clause) bool { return !clause.Is("acc.private") || clause.LeavesValue() }) {
+			slices.ContainsFunc(acc.PrivateClauses(inner.Op), func(clause acc.Clause) bool { return !clause.Is(acc.PrivateOp) || clause.LeavesValue() }) {
 			return false
 		}
 		indices = append(indices, inner.Body().Args...)
@@ -122,7 +124,7 @@ func (s *splitter) isSweep(op *mlir.Op) bool {
 }
 
 func callsGangRoutine(op *mlir.Op) bool {
-	return slices.ContainsFunc(op.Collect("fir.call", "fir.dispatch"), func(call *mlir.Op) bool { return acc.CallLevels(call)&acc.Gang != 0 })
+	return slices.ContainsFunc(op.Collect(fir.CallOp, fir.DispatchOp), func(call *mlir.Op) bool { return acc.CallLevels(call)&acc.Gang != 0 })
 }
 
 func keepAllSerial(op *mlir.Op, reason string) {
@@ -136,17 +138,17 @@ func keepAllSerial(op *mlir.Op, reason string) {
 }
 
 func isHostControl(op *mlir.Op) bool {
-	if op.Is("acc.loop") {
+	if op.Is(acc.LoopOp) {
 		return !isParallel(op) && !slices.ContainsFunc(acc.Clauses(op, acc.Privates, acc.Firstprivates), func(clause acc.Clause) bool {
-			return !clause.Is("acc.private") || !clause.Variable().Declared() || fir.Bytes(fir.Inner(clause.Variable().Raw().Type)) == fir.Unknown ||
+			return !clause.Is(acc.PrivateOp) || !clause.Variable().Declared() || fir.Bytes(fir.Inner(clause.Variable().Raw().Type)) == fir.Unknown ||
 				!fir.IsRef(clause.Variable().Raw().Type) || fir.IsHolder(clause.Variable().Type)
 		})
 	}
-	return op.Is("fir.if", "fir.do_loop", "scf.execute_region") && len(op.Results) == 0
+	return op.Is(fir.IfOp, fir.DoLoopOp, std.ExecuteRegionOp) && len(op.Results) == 0
 }
 
 func (s *splitter) planControl(op *mlir.Op) {
-	if op.Is("acc.loop") {
+	if op.Is(acc.LoopOp) {
 		op = s.hostLoop(acc.Loop{Op: op})
 	}
 	s.roles[op] = onHost
@@ -165,7 +167,7 @@ func (s *splitter) hostLoop(loop acc.Loop) *mlir.Op {
 	}
 	s.c.Remarkf(loop.Op, "!$acc loop seq%s, run by the host", why)
 	for _, clause := range acc.PrivateClauses(loop.Op) {
-		v, private := clause.Variable(), clause.Is("acc.private")
+		v, private := clause.Variable(), clause.Is(acc.PrivateOp)
 		if clause.Remove(); private && !v.DefinedIn(s.kernels) {
 			b := fir.Before(s.kernels)
 			copied := v.Redeclare(b, b.Alloca(fir.Inner(v.Raw().Type)), nil, nil)
@@ -198,7 +200,7 @@ func (s *splitter) hostLoop(loop acc.Loop) *mlir.Op {
 // all kernels see them, and other temporaries to where they are used.
 func (s *splitter) placeStorage(block *mlir.Block) {
 	for _, op := range block.Ops() {
-		if !op.Is("fir.alloca") || len(op.Operands) > 0 || !op.Used() {
+		if !op.Is(fir.AllocaOp) || len(op.Operands) > 0 || !op.Used() {
 			continue
 		}
 		v := fir.Variable{Value: op.Result()}
@@ -218,9 +220,9 @@ func (s *splitter) placeStorage(block *mlir.Block) {
 		}
 	}
 	// A BLOCK saves the stack whether or not it has automatic variables.
-	if !slices.ContainsFunc(block.Parent().Collect("fir.alloca"), func(op *mlir.Op) bool { return len(op.Operands) > 0 }) {
+	if !slices.ContainsFunc(block.Parent().Collect(fir.AllocaOp), func(op *mlir.Op) bool { return len(op.Operands) > 0 }) {
 		for _, op := range block.Ops() {
-			if op.Is("llvm.intr.stacksave") {
+			if op.Is(llvm.StackSaveOp) {
 				for _, use := range op.Result().Uses() {
 					use.Op.Erase()
 				}
@@ -250,7 +252,7 @@ func sink(op *mlir.Op) {
 // lastBoundUse is the last operation of the block that needs a result of op which can be neither computed
 // again nor stored for another kernel, or nil.
 func lastBoundUse(op *mlir.Op) (last *mlir.Op) {
-	if ops.IsPure(op) || op.Is("fir.load") || acc.IsClause(op) || op.Has(temporary) {
+	if ops.IsPure(op) || op.Is(fir.LoadOp) || acc.IsClause(op) || op.Has(temporary) {
 		return nil
 	}
 	users := map[*mlir.Op]bool{}
@@ -289,13 +291,13 @@ func (s *splitter) cut(block *mlir.Block) {
 		case s.roles[op] == inParallel:
 			run = nil
 			s.parallelPiece(acc.Loop{Op: op})
-		case op.Is("fir.load") && s.hostScalars[fir.VariableOf(op.Operands[0])]:
+		case op.Is(fir.LoadOp) && s.hostScalars[fir.VariableOf(op.Operands[0])]:
 			if run != nil {
 				op.MoveBefore(run)
 			}
 		default:
 			if run == nil {
-				run = s.newPiece(mlir.Before(op), "acc.serial")
+				run = s.newPiece(mlir.Before(op), acc.SerialOp)
 			}
 			op.MoveBefore(run.Body().Last)
 		}
@@ -305,7 +307,7 @@ func (s *splitter) cut(block *mlir.Block) {
 // parallelPiece gives the gangs to the outermost parallel loop, whatever levels it asks for: all gangs would run
 // whatever lay outside a gang loop.
 func (s *splitter) parallelPiece(loop acc.Loop) {
-	piece := s.newPiece(mlir.Before(loop.Op), "acc.parallel")
+	piece := s.newPiece(mlir.Before(loop.Op), acc.ParallelOp)
 	for _, clause := range acc.PrivateClauses(loop.Op) {
 		clause.MoveBefore(piece.Body().Last)
 	}
@@ -324,9 +326,9 @@ func (s *splitter) parallelPiece(loop acc.Loop) {
 
 func (s *splitter) newPiece(b mlir.Builder, name string) *mlir.Op {
 	piece := acc.New(b, name)
-	mlir.AtEnd(piece.Regions[0].AddBlock(), b.Loc).Op("acc.yield", nil, nil)
+	mlir.AtEnd(piece.Regions[0].AddBlock(), b.Loc).Op(acc.YieldOp, nil, nil)
 	acc.CopyClauses(piece, s.kernels, acc.If, acc.Self, acc.Async)
-	if name == "acc.parallel" {
+	if name == acc.ParallelOp {
 		acc.CopyClauses(piece, s.kernels, acc.NumGangs, acc.NumWorkers, acc.VectorLength)
 	}
 	piece.SetAttr(acc.FromKernels, mlir.Unit)
@@ -345,8 +347,8 @@ func (s *splitter) makeWhole(from *mlir.Op, name string) {
 // It returns that, or nil if one kernel is all that is left.
 func (s *splitter) finish() *mlir.Op {
 	analysis.EraseDead(s.kernels)
-	for _, piece := range s.kernels.Collect("acc.serial") {
-		work := slices.IndexFunc(piece.Body().Ops(), func(op *mlir.Op) bool { return !ops.IsPure(op) && !op.Is("fir.load") })
+	for _, piece := range s.kernels.Collect(acc.SerialOp) {
+		work := slices.IndexFunc(piece.Body().Ops(), func(op *mlir.Op) bool { return !ops.IsPure(op) && !op.Is(fir.LoadOp) })
 		if first := piece.Body().Ops()[work]; first == piece.Body().Last {
 			piece.Erase()
 		} else if first.Loc != nil {
@@ -359,11 +361,11 @@ func (s *splitter) finish() *mlir.Op {
 			addCreate(s.kernels, v)
 		}
 	}
-	if only := s.kernels.Body().First; only.Is("acc.parallel") && only.Next == s.kernels.Body().Last {
-		s.makeWhole(only, "acc.parallel")
+	if only := s.kernels.Body().First; only.Is(acc.ParallelOp) && only.Next == s.kernels.Body().Last {
+		s.makeWhole(only, acc.ParallelOp)
 		return nil
 	}
-	for _, free := range s.kernels.Collect("fir.freemem") {
+	for _, free := range s.kernels.Collect(fir.FreeMemOp) {
 		if s.roles[free] == onHost {
 			s.mapTemporary(free)
 		}
@@ -390,5 +392,5 @@ func (s *splitter) mapTemporary(free *mlir.Op) {
 
 // addCreate gives a variable of the compiler's own a place on the device.
 func addCreate(construct *mlir.Op, v fir.Variable) {
-	acc.AddImplicit(construct, "acc.create", "create", v).AddExit(construct, "acc.delete")
+	acc.AddImplicit(construct, acc.CreateOp, "create", v).AddExit(construct, acc.DeleteOp)
 }

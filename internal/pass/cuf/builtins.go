@@ -5,7 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -51,15 +55,15 @@ func Builtins(c *pass.Context) {
 		for _, op := range slices.Collect(function.All()) {
 			switch {
 			case op.Block == nil:
-			case op.Is("fir.address_of"):
+			case op.Is(fir.AddressOfOp):
 				if v, ok := builtinVariables[strings.TrimPrefix(op.Attr("symbol").Text(), "_QM__fortran_builtinsE__builtin_")]; ok {
 					lowerVariable(op, v)
 				}
 			case strings.HasPrefix(op.Name, "nvvm."):
 				lowerInstruction(c, op)
-			case op.Is("llvm.atomicrmw", "llvm.cmpxchg"):
+			case op.Is(llvm.AtomicRMWOp, llvm.CmpXchgOp):
 				mendAtomic(op)
-			case op.Is("fir.call"):
+			case op.Is(fir.CallOp):
 				lowerModuleCall(op)
 				lowerCacheHint(op)
 			}
@@ -72,11 +76,11 @@ func lowerVariable(address *mlir.Op, v builtin) {
 	for _, declared := range address.Result().Uses() {
 		for _, result := range declared.Op.Results {
 			for _, use := range result.Uses() {
-				if !use.Op.Is("hlfir.designate") {
+				if !use.Op.Is(hlfir.DesignateOp) {
 					continue
 				}
 				for _, load := range use.Op.Result().Uses() {
-					if load.Op.Is("fir.load") {
+					if load.Op.Is(fir.LoadOp) {
 						load.Op.Replace(v.value(fir.Before(load.Op), use.Op.Attr("component").Text()))
 					}
 				}
@@ -101,7 +105,7 @@ func lowerVariable(address *mlir.Op, v builtin) {
 
 // predicate is a condition as the library takes it. flang keeps only the lowest bit of an integer.
 func predicate(b fir.Builder, v *mlir.Value) *mlir.Value {
-	if v.Type == fir.I1 && v.DefinedBy("fir.convert") {
+	if v.Type == fir.I1 && v.DefinedBy(fir.ConvertOp) {
 		v = v.Def.Operands[0]
 	}
 	return b.Convert(v, fir.I32)
@@ -116,7 +120,7 @@ func fromBits(b fir.Builder, v *mlir.Value, t mlir.Type) *mlir.Value {
 	if v.Type == t {
 		return v
 	}
-	return b.Value("arith.bitcast", t, mlir.Values(v))
+	return b.Value(arith.BitcastOp, t, mlir.Values(v))
 }
 
 func lowerInstruction(c *pass.Context, op *mlir.Op) {
@@ -132,20 +136,20 @@ func lowerInstruction(c *pass.Context, op *mlir.Op) {
 		give(library(b, "clock", fir.I64))
 	case register == "globaltimer":
 		give(library(b, "nanoseconds", fir.I64))
-	case op.Is("nvvm.barrier0"), op.Is("nvvm.barrier") && len(op.Operands) == 0:
+	case op.Is(llvm.NVVMBarrier0Op), op.Is(llvm.NVVMBarrierOp) && len(op.Operands) == 0:
 		do("barrier", b.Int(0, fir.I32))
-	case op.Is("nvvm.barrier") && op.Has("reductionOp"):
+	case op.Is(llvm.NVVMBarrierOp) && op.Has("reductionOp"):
 		give(library(b, "barrier_"+strings.Replace(op.Attr("reductionOp").Inner(), "popc", "count", 1), fir.I32, op.Operands[0]))
-	case op.Is("nvvm.bar.warp.sync"):
+	case op.Is(llvm.NVVMBarWarpSyncOp):
 		do("warp_sync", op.Operands[0])
-	case op.Is("nvvm.memory.barrier"):
+	case op.Is(llvm.NVVMMemoryBarrierOp):
 		do("fence", b.Int(map[string]int64{"cta": 0, "gpu": 1, "sys": 2}[op.Attr("scope").Inner()], fir.I32))
-	case op.Is("nvvm.vote.sync"):
+	case op.Is(llvm.NVVMVoteSyncOp):
 		name := map[string]string{"ballot": "ballot", "any": "vote_any", "all": "vote_all"}[kind]
 		give(library(b, name, fir.I32, op.Operands[0], predicate(b, op.Operands[1])))
-	case op.Is("nvvm.match.sync"):
+	case op.Is(llvm.NVVMMatchSyncOp):
 		value := op.Operands[1]
-		if value.DefinedBy("fir.convert") && fir.IsReal(value.Def.Operands[0].Type) {
+		if value.DefinedBy(fir.ConvertOp) && fir.IsReal(value.Def.Operands[0].Type) {
 			value = bitsOf(b, value.Def.Operands[0]) // flang would round it
 		}
 		lanes := library(b, "match_"+kind, fir.I32, op.Operands[0], b.Convert(value, fir.I64))
@@ -173,18 +177,18 @@ var bitwiseAtomics = map[string]int64{"atomic_and": 3, "atomic_or": 5, "atomic_x
 // arithmetic atomics order nothing else, which makes them much cheaper than flang's.
 func mendAtomic(op *mlir.Op) {
 	const exchange = 0
-	if op.Operands[0].DefinedBy("builtin.unrealized_conversion_cast") {
-		op.Operands[0].Def.Name = "fir.convert"
+	if op.Operands[0].DefinedBy(std.UnrealizedConversionCastOp) {
+		op.Operands[0].Def.Name = fir.ConvertOp
 	}
 	if operator, _ := op.Attr("bin_op").Int(); operator != exchange {
 		op.SetAttr("ordering", mlir.IntAttr(relaxed, fir.I64))
 	}
 	for _, use := range op.Result().Uses() {
-		if !use.Op.Is("llvm.extractvalue") || use.Op.Result().Type != fir.I1 {
+		if !use.Op.Is(llvm.ExtractValueOp) || use.Op.Result().Type != fir.I1 {
 			continue
 		}
 		b := fir.Before(use.Op)
-		old := b.Value("llvm.extractvalue", op.Operands[1].Type, op.Results, mlir.Named("position", mlir.DenseAttr(fir.I64, 0)))
+		old := b.Value(llvm.ExtractValueOp, op.Operands[1].Type, op.Results, mlir.Named("position", mlir.DenseAttr(fir.I64, 0)))
 		for _, converted := range use.Op.Result().Uses() {
 			converted.Op.Replace(fromBits(b, old, converted.Op.Result().Type))
 		}
@@ -198,10 +202,10 @@ var shuffleName = regexp.MustCompile(`^shfl_(index|up|down|xor)(_sync)?(_warp)?_
 // that has drifted apart meet again, which asking for the active ones would not.
 func reachedByAll(op *mlir.Op) bool {
 	varies := func(bound *mlir.Value) bool { _, known := fir.Constant(bound); return !known }
-	for op.Parent().Is("fir.do_loop") && !slices.ContainsFunc(op.Parent().Operands[:3], varies) {
+	for op.Parent().Is(fir.DoLoopOp) && !slices.ContainsFunc(op.Parent().Operands[:3], varies) {
 		op = op.Parent()
 	}
-	return op.Parent().Is("func.func") && isKernel(op.Parent()) && op.Block == op.Parent().Body()
+	return op.Parent().Is(std.FuncOp) && isKernel(op.Parent()) && op.Block == op.Parent().Body()
 }
 
 // lowerModuleCall handles the procedures of modules/cudafor/device.cuf.
@@ -229,7 +233,7 @@ func lowerModuleCall(call *mlir.Op) {
 		mode := b.Int(int64(slices.Index([]string{"index", "up", "down", "xor"}, parts[1])), fir.I32)
 		call.Replace(fromBits(b, library(b, "shuffle_"+string(bits.Type), bits.Type, mode, mask, bits, lane, width), args[0].Type))
 	case bitwiseAtomics[name] != 0:
-		call.Replace(b.Value("llvm.atomicrmw", args[1].Type, mlir.Values(b.Convert(args[0], fir.Ptr), args[1]),
+		call.Replace(b.Value(llvm.AtomicRMWOp, args[1].Type, mlir.Values(b.Convert(args[0], fir.Ptr), args[1]),
 			mlir.Named("bin_op", mlir.IntAttr(bitwiseAtomics[name], fir.I64)), mlir.Named("ordering", mlir.IntAttr(relaxed, fir.I64))))
 	case name == "active_mask":
 		call.Replace(library(b, name, fir.I32))

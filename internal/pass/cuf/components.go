@@ -6,6 +6,7 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -27,7 +28,7 @@ func deviceComponents(m *mlir.Module) map[component]bool {
 		for op := range table.All() {
 			if _, name, ok := strings.Cut(op.Attr("symbol").Text(), "E.n."); ok {
 				current.name = name
-			} else if op.Is("fir.insert_value") && strings.HasPrefix(string(op.Attr("coor")), `["genre"`) {
+			} else if op.Is(fir.InsertValueOp) && strings.HasPrefix(string(op.Attr("coor")), `["genre"`) {
 				if genre, _ := fir.Constant(op.Operands[1]); genre == devicePointer || genre == deviceAllocatable {
 					found[current] = true
 				}
@@ -44,12 +45,12 @@ func Components(c *pass.Context) {
 	if len(isDevice) == 0 {
 		return
 	}
-	for _, op := range c.Host.Op.Collect("hlfir.designate") {
+	for _, op := range c.Host.Op.Collect(hlfir.DesignateOp) {
 		if record := fir.Element(op.Operands[0].Type); fir.IsRecord(record) && isDevice[component{fir.RecordName(record), op.Attr("component").Text()}] {
 			op.SetAttr("cuf.data_attr", "#cuf.cuda<device>")
 		}
 	}
-	for _, op := range c.Host.Op.Collect("hlfir.declare") {
+	for _, op := range c.Host.Op.Collect(hlfir.DeclareOp) {
 		storage := op.Operands[0]
 		if spaceOf(op) == managed && storage.Def == nil && !fir.IsHolder(storage.Type) && !analysis.IsDeviceData(storage, nil) {
 			op.RemoveAttr("data_attr")
@@ -65,7 +66,7 @@ func DeepCopies(c *pass.Context) {
 		return
 	}
 	c.Offloads = true
-	for _, call := range c.Host.Op.Collect("fir.call") {
+	for _, call := range c.Host.Op.Collect(fir.CallOp) {
 		if fir.Callee(call) == "_FortranAPushArrayConstructorValue" && ownsDeviceData(fir.Element(analysis.Base(call.Operands[1]).Type), isDevice) {
 			c.Errorf(call, "an array constructor cannot copy an object that has a device allocatable component")
 			c.Note("assign the elements one by one")

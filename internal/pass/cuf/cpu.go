@@ -7,6 +7,8 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/cuf/block"
@@ -33,7 +35,7 @@ func needsFibers(body *mlir.Op, symbols map[string]*mlir.Op) string {
 				return "it uses warp operations, votes or a grid barrier"
 			case declaresVolatile(op):
 				return "its threads may talk through volatile data"
-			case op.Is("fir.dispatch"), op.Is("fir.call") && name == "":
+			case op.Is(fir.DispatchOp), op.Is(fir.CallOp) && name == "":
 				return "it makes an indirect call"
 			case callee == nil || seen[callee]:
 			case callee.Body() != nil:
@@ -56,7 +58,7 @@ func declaresVolatile(op *mlir.Op) bool {
 // takeTurns lets the other threads run before each volatile access. A warp then moves in step, as code that was
 // written for older GPUs assumes, and a thread that polls lets the one that it waits for go on.
 func takeTurns(function *mlir.Op) {
-	for _, op := range function.Collect("fir.load", "fir.store", "hlfir.assign") {
+	for _, op := range function.Collect(fir.LoadOp, fir.StoreOp, hlfir.AssignOp) {
 		if slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool { return fir.IsVolatile(v.Type) }) {
 			fir.Before(op).Call("accord_cpu_yield", nil)
 		}
@@ -64,7 +66,7 @@ func takeTurns(function *mlir.Op) {
 }
 
 func isShared(op *mlir.Op, symbols map[string]*mlir.Op) bool {
-	if !op.Is("fir.address_of") {
+	if !op.Is(fir.AddressOfOp) {
 		return false
 	}
 	global := symbols[op.Attr("symbol").Text()]
@@ -112,7 +114,7 @@ func remarkCPU(c *pass.Context, body *mlir.Op, how string) {
 
 // isWorthSplitting reports whether the threads of a kernel with no barrier might be vectorized.
 func isWorthSplitting(body *mlir.Op, symbols map[string]*mlir.Op) bool {
-	return !slices.ContainsFunc(body.Collect("fir.call"), func(call *mlir.Op) bool {
+	return !slices.ContainsFunc(body.Collect(fir.CallOp), func(call *mlir.Op) bool {
 		callee := symbols[fir.Callee(call)]
 		return strings.HasPrefix(fir.Callee(call), "_FortranAio") || callee != nil && callee.Body() != nil
 	})
@@ -120,7 +122,7 @@ func isWorthSplitting(body *mlir.Op, symbols map[string]*mlir.Op) bool {
 
 func sharedOnStack(function *mlir.Op, symbols map[string]*mlir.Op) {
 	storage := map[string]*mlir.Value{}
-	for _, op := range function.Collect("fir.address_of") {
+	for _, op := range function.Collect(fir.AddressOfOp) {
 		if symbol := op.Attr("symbol").Text(); isShared(op, symbols) {
 			if storage[symbol] == nil {
 				storage[symbol] = fir.Before(op).Temporary(fir.Inner(op.Result().Type))
@@ -136,7 +138,7 @@ var updates = map[int64]string{1: "addi", 2: "subi", 3: "andi", 5: "ori", 6: "xo
 
 // plainSharedAtomics drops the lock from updates of shared memory, which only one CPU thread reaches.
 func plainSharedAtomics(function *mlir.Op) {
-	for _, op := range function.Collect("llvm.atomicrmw") {
+	for _, op := range function.Collect(llvm.AtomicRMWOp) {
 		operator, _ := op.Attr("bin_op").Int()
 		origin := analysis.Origin(op.Operands[0]).Def
 		if updates[operator] == "" || origin == nil || !origin.Has(block.Shared) && fir.Callee(origin) != "accord_dev_dynamic_shared" {
@@ -144,8 +146,8 @@ func plainSharedAtomics(function *mlir.Op) {
 		}
 		// Each thread must see what the one before it left, so the load is not one for the whole block.
 		b := fir.Before(op)
-		old := b.Value("llvm.load", op.Result().Type, op.Operands[:1])
-		b.Op("llvm.store", mlir.Values(b.Binary("arith."+updates[operator], old, op.Operands[1]), op.Operands[0]), nil)
+		old := b.Value(llvm.LoadOp, op.Result().Type, op.Operands[:1])
+		b.Op(llvm.StoreOp, mlir.Values(b.Binary("arith."+updates[operator], old, op.Operands[1]), op.Operands[0]), nil)
 		op.Replace(old)
 	}
 }
@@ -154,7 +156,7 @@ func plainSharedAtomics(function *mlir.Op) {
 // of a block are fibers, with functions of their own (runtime/cudafor/threads.c).
 func Specialize(c *pass.Context) {
 	if c.Device != nil {
-		for _, call := range c.Device.Op.Collect("fir.call") {
+		for _, call := range c.Device.Op.Collect(fir.CallOp) {
 			if b := fir.Before(call); fir.Callee(call) == "on_device" {
 				call.Replace(b.Convert(b.Int(1, fir.I1), call.Result().Type))
 			}
@@ -166,15 +168,15 @@ func Specialize(c *pass.Context) {
 	symbols := c.Host.Symbols()
 	for _, function := range fir.Functions(c.Host) {
 		if procedureKind(function) != "" && (block.HasBarrier(function) || needsFibers(function, symbols) != "") ||
-			slices.ContainsFunc(function.Collect("fir.call"), func(call *mlir.Op) bool { return fir.Callee(call) == "accord_dev_fence" }) {
+			slices.ContainsFunc(function.Collect(fir.CallOp), func(call *mlir.Op) bool { return fir.Callee(call) == "accord_dev_fence" }) {
 			shareArguments(function)
 		}
 	}
 	for _, function := range fir.Functions(c.Host) {
-		if procedureKind(function) != "" && slices.ContainsFunc(function.Collect("hlfir.declare"), declaresVolatile) {
+		if procedureKind(function) != "" && slices.ContainsFunc(function.Collect(hlfir.DeclareOp), declaresVolatile) {
 			takeTurns(function)
 		}
-		for _, op := range function.Collect("fir.call", "fir.address_of") {
+		for _, op := range function.Collect(fir.CallOp, fir.AddressOfOp) {
 			name, isLibrary := strings.CutPrefix(fir.Callee(op), "accord_dev_")
 			switch b := fir.Before(op); {
 			case isShared(op, symbols):

@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -37,7 +39,7 @@ func spaceOf(op *mlir.Op) space {
 // dataSpace is where the data at an address lives, as far as declarations and host_data tell.
 func dataSpace(address *mlir.Value) space {
 	for v := address; v != nil; v = analysis.Base(v) {
-		if v.DefinedBy("acc.use_device") {
+		if v.DefinedBy(acc.UseDeviceOp) {
 			return device
 		} else if s := spaceOf(v.Def); s != host {
 			return s
@@ -54,7 +56,7 @@ func isKernel(function *mlir.Op) bool {
 
 // inHostCode reports whether op can only run on the host.
 func inHostCode(op *mlir.Op) bool {
-	function := op.Enclosing("func.func")
+	function := op.Enclosing(std.FuncOp)
 	return function != nil && !analysis.InDeviceCode(op) && procedureKind(function) != "host_device" &&
 		!function.Has("acc.routine_info")
 }
@@ -124,7 +126,7 @@ func only(group []*mlir.Value) *mlir.Value {
 // eraseUnused erases the pure operation or load that made v if nothing uses it, and so on up its operands.
 func eraseUnused(v *mlir.Value) {
 	op := v.Def
-	if op == nil || op.Block == nil || op.Used() || fir.IsDeclare(op) || !ops.IsPure(op) && !op.Is("fir.load") {
+	if op == nil || op.Block == nil || op.Used() || fir.IsDeclare(op) || !ops.IsPure(op) && !op.Is(fir.LoadOp) {
 		return
 	}
 	operands := slices.Clone(op.Operands)

@@ -5,8 +5,11 @@ import (
 	"strings"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/cufir"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -28,7 +31,7 @@ const (
 // Data turns the storage, allocation and transfers of CUDA variables into calls of the runtime.
 func Data(c *pass.Context) {
 	for _, op := range slices.Collect(c.Host.Op.All()) {
-		if op.Block == nil || op.Enclosing("func.func") == nil {
+		if op.Block == nil || op.Enclosing(std.FuncOp) == nil {
 			continue
 		}
 		b := fir.Before(op)
@@ -39,30 +42,30 @@ func Data(c *pass.Context) {
 			b.Call("accord_cuf_await_managed", nil, site(c, b, op, ""))
 		}
 		switch op.Name {
-		case "cuf.alloc":
+		case cufir.AllocOp:
 			lowerStorage(c, op)
-		case "cuf.free":
-			if origin := analysis.Origin(op.Operands[0]); !origin.DefinedBy("fir.alloca") {
+		case cufir.FreeOp:
+			if origin := analysis.Origin(op.Operands[0]); !origin.DefinedBy(fir.AllocaOp) {
 				b.Call("accord_cuf_release", nil, b.Convert(fir.VariableOf(op.Operands[0]).Raw(), fir.Ptr))
 			}
 			op.Erase()
-		case "fir.freemem":
+		case fir.FreeMemOp:
 			if dataSpace(op.Operands[0]) != host && inHostCode(op) {
 				b.Call("accord_cuf_release", nil, b.Convert(op.Operands[0], fir.Ptr))
 				op.Erase()
 			}
-		case "cuf.allocate", "cuf.deallocate":
+		case cufir.AllocateOp, cufir.DeallocateOp:
 			lowerAllocation(c, op)
-		case "cuf.data_transfer":
+		case cufir.DataTransferOp:
 			lowerTransfer(c, op)
-		case "cuf.sync_descriptor", "cuf.set_allocator_idx":
+		case cufir.SyncDescriptorOp, cufir.SetAllocatorIdxOp:
 			op.Erase()
-		case "func.return":
+		case std.ReturnOp:
 			if result := only(op.Operands); result != nil && fir.IsBox(result.Type) && !fir.IsPointer(result.Type) && dataSpace(result) == device && inHostCode(op) {
-				c.Errorf(op, "the result of '%s' cannot be a device allocatable", fir.ProcedureName(op.Enclosing("func.func")))
+				c.Errorf(op, "the result of '%s' cannot be a device allocatable", fir.ProcedureName(op.Enclosing(std.FuncOp)))
 				c.Note("make it an argument of a subroutine")
 			}
-		case "hlfir.assign":
+		case hlfir.AssignOp:
 			if s := dataSpace(op.Operands[1]); op.Has("realloc") && s != host && inHostCode(op) {
 				b.Call("accord_cuf_prefer", nil, describe(b, op.Operands[1]), word(b, s))
 			}
@@ -86,11 +89,11 @@ func usesManagedArray(op *mlir.Op) bool {
 func changesSharedDescriptor(op *mlir.Op) bool {
 	var changed []*mlir.Value
 	switch {
-	case op.Is("fir.store"), op.Is("hlfir.assign") && op.Has("realloc"):
+	case op.Is(fir.StoreOp), op.Is(hlfir.AssignOp) && op.Has("realloc"):
 		changed = op.Operands[1:2]
-	case op.Is("cuf.allocate", "cuf.deallocate"):
+	case op.Is(cufir.AllocateOp, cufir.DeallocateOp):
 		changed = op.Operands[:1]
-	case op.Is("fir.call") && !strings.HasSuffix(fir.Callee(op), "SetBounds"):
+	case op.Is(fir.CallOp) && !strings.HasSuffix(fir.Callee(op), "SetBounds"):
 		changed = op.Operands
 	}
 	return slices.ContainsFunc(changed, func(v *mlir.Value) bool {
@@ -98,7 +101,7 @@ func changesSharedDescriptor(op *mlir.Op) bool {
 			return false
 		}
 		origin := analysis.Origin(v)
-		return dataSpace(v) >= device && !analysis.PlaceOf(v, nil).Part && (origin.Def == nil || origin.DefinedBy("fir.address_of"))
+		return dataSpace(v) >= device && !analysis.PlaceOf(v, nil).Part && (origin.Def == nil || origin.DefinedBy(fir.AddressOfOp))
 	})
 }
 
@@ -106,7 +109,7 @@ func changesSharedDescriptor(op *mlir.Op) bool {
 func lowerStorage(c *pass.Context, op *mlir.Op) {
 	b, t := fir.Before(op), mlir.Type(op.Attr("in_type"))
 	if fir.IsBox(t) || !inHostCode(op) {
-		op.Name = "fir.alloca"
+		op.Name = fir.AllocaOp
 		op.RemoveAttr("data_attr")
 		return
 	}
@@ -126,7 +129,7 @@ func lowerAllocation(c *pass.Context, op *mlir.Op) {
 		flags = hasStat
 	}
 	place, variable := site(c, b, op, fir.VariableOf(op.Operands[0]).Name()), describe(b, op.Operands[0])
-	if op.Is("cuf.deallocate") {
+	if op.Is(cufir.DeallocateOp) {
 		if spaceOf(op) == device {
 			flags |= onDevice
 		}
@@ -154,7 +157,7 @@ func lowerTransfer(c *pass.Context, op *mlir.Op) {
 		if fir.IsTrivial(from.Type) {
 			from = b.Convert(from, fir.Element(to.Type))
 		}
-		b.Op("hlfir.assign", mlir.Values(from, to), nil)
+		b.Op(hlfir.AssignOp, mlir.Values(from, to), nil)
 		return
 	}
 	flags := map[string]int{"host_device": toDevice, "device_host": fromDevice, "device_device": toDevice | fromDevice}[op.Attr("transfer_kind").Inner()]
@@ -166,7 +169,7 @@ func lowerTransfer(c *pass.Context, op *mlir.Op) {
 		flags |= toDevice
 	}
 	// flang takes the value that an ASSOCIATE computed from device data for device data. It is a host temporary.
-	if origin := analysis.Origin(from); (origin.DefinedBy("hlfir.associate") || origin.DefinedBy("fir.alloca")) &&
+	if origin := analysis.Origin(from); (origin.DefinedBy(hlfir.AssociateOp) || origin.DefinedBy(fir.AllocaOp)) &&
 		dataSpace(from) == host && !analysis.PlaceOf(from, nil).Indirect {
 		flags &^= fromDevice
 	}
@@ -189,7 +192,7 @@ func lowerTransfer(c *pass.Context, op *mlir.Op) {
 		if fir.IsPointer(to.Type) && fir.IsHolder(to.Type) {
 			to = b.Load(to)
 		}
-		if onHost := b.Op("hlfir.assign", mlir.Values(from, to), nil); fir.IsHolder(to.Type) {
+		if onHost := b.Op(hlfir.AssignOp, mlir.Values(from, to), nil); fir.IsHolder(to.Type) {
 			onHost.SetAttr("realloc", mlir.Unit)
 		}
 		return

@@ -5,8 +5,11 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/cufir"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -15,7 +18,7 @@ import (
 // global's address already is that address. The descriptor of an allocatable or pointer stays the host's.
 func DeviceAddress(c *pass.Context) {
 	symbols := c.Host.Symbols()
-	for _, op := range c.Host.Op.Collect("fir.address_of") {
+	for _, op := range c.Host.Op.Collect(fir.AddressOfOp) {
 		global := symbols[op.Attr("symbol").Text()]
 		if spaceOf(global) != device || fir.IsHolder(op.Result().Type) || !inHostCode(op) {
 			continue
@@ -63,7 +66,7 @@ func hasClause(declare *mlir.Op) bool {
 
 // outsideRegions is op, or the outermost compute region or array expression around it.
 func outsideRegions(op *mlir.Op) *mlir.Op {
-	regions := append([]string{"cuf.kernel", "hlfir.elemental", "hlfir.where", "hlfir.forall", "hlfir.region_assign"}, acc.Computes...)
+	regions := append([]string{cufir.KernelOp, hlfir.ElementalOp, hlfir.WhereOp, hlfir.ForallOp, hlfir.RegionAssignOp}, acc.Computes...)
 	for outer := op; outer != nil; outer = outer.Enclosing(regions...) {
 		op = outer
 	}
@@ -75,8 +78,8 @@ const declaredOnDevice mlir.Attr = "#acc.declare<dataClause = acc_copyin>"
 // Globals puts module variables on the device as `declare copyin` does. A managed one cannot stay where the
 // linker put it, so both sides reach it through a pointer, and that is what goes to the device.
 func Globals(c *pass.Context) {
-	slots, addresses := map[string]string{}, c.Host.Op.Collect("fir.address_of")
-	for _, global := range c.Host.Op.Collect("fir.global") {
+	slots, addresses := map[string]string{}, c.Host.Op.Collect(fir.AddressOfOp)
+	for _, global := range c.Host.Op.Collect(fir.GlobalOp) {
 		t, defined := mlir.Type(global.Attr("type")), fir.IsDefined(global)
 		address := func(b fir.Builder, symbol string, t mlir.Type) *mlir.Value {
 			return b.Convert(b.AddressOf(symbol, t), fir.Ptr)
@@ -105,7 +108,7 @@ func Globals(c *pass.Context) {
 	}
 	for _, op := range addresses {
 		slot, t := slots[op.Attr("symbol").Text()], op.Result().Type
-		if slot == "" || op.Enclosing("func.func") == nil {
+		if slot == "" || op.Enclosing(std.FuncOp) == nil {
 			continue
 		} else if b := fir.Before(op); !inHostCode(op) {
 			op.Replace(b.Convert(b.Load(b.AddressOf(slot, pointerTo(fir.Inner(t)))), t))
@@ -130,7 +133,7 @@ func newSlot(c *pass.Context, global *mlir.Op) *mlir.Op {
 	}
 	if fir.IsDefined(global) {
 		b := fir.AtEnd(slot.Regions[0].AddBlock(), global.Loc)
-		b.Op("fir.has_value", mlir.Values(b.Zero(t)), nil)
+		b.Op(fir.HasValueOp, mlir.Values(b.Zero(t)), nil)
 	}
 	slot.SetAttr("acc.declare", declaredOnDevice)
 	return slot

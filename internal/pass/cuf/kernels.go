@@ -6,6 +6,7 @@ import (
 
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/kernel"
@@ -27,7 +28,7 @@ func Kernels(c *pass.Context) {
 		if !isKernel(function) {
 			continue
 		}
-		stub := mlir.Before(function).Op("func.func", nil, nil, slices.Concat(function.Props, function.Attrs)...)
+		stub := mlir.Before(function).Op(std.FuncOp, nil, nil, slices.Concat(function.Props, function.Attrs)...)
 		stub.AddRegion()
 		stub.RemoveAttr("cuf.proc_attr", "cuf.launch_bounds", "arg_attrs")
 		fir.Undefine(stub)
@@ -74,7 +75,7 @@ func takeWords(c *pass.Context, body *mlir.Op) {
 			continue
 		case isString(t):
 			address, length := entry.AddArg(stringAddress(t)), entry.AddArg(fir.Index)
-			dummy.ReplaceUses(b.Value("fir.emboxchar", t, mlir.Values(address, length)))
+			dummy.ReplaceUses(b.Value(fir.EmboxCharOp, t, mlir.Values(address, length)))
 			kept, attr = append(kept, "{}"), "{}"
 		default:
 			dummy.ReplaceUses(entry.AddArg(t))
@@ -88,7 +89,7 @@ func takeWords(c *pass.Context, body *mlir.Op) {
 // isByValue reports whether a dummy is the address of the caller's copy of a VALUE argument.
 func isByValue(dummy *mlir.Value) bool {
 	return fir.IsMemory(dummy.Type) && slices.ContainsFunc(dummy.Uses(), func(use mlir.Use) bool {
-		if use.Op.Is("fir.unboxchar", "fir.convert") {
+		if use.Op.Is(fir.UnboxCharOp, fir.ConvertOp) {
 			return isByValue(use.Op.Result())
 		}
 		return fir.IsDeclare(use.Op) && fir.VariableOf(use.Op.Result()).Is("value")
@@ -130,7 +131,7 @@ func Stubs(c *pass.Context) {
 		}
 		b.Call("accord_cuf_launch", nil, place, kernel.CPUEntry(c, b, cpu), words, word(b, count), word(b, flags))
 		start := rt.Constructor(c)
-		address := start.Value("fir.address_of", mlir.Type(stub.Attr("function_type")), nil, mlir.Named("symbol", mlir.SymbolAttr(stub.Symbol())))
+		address := start.Value(fir.AddressOfOp, mlir.Type(stub.Attr("function_type")), nil, mlir.Named("symbol", mlir.SymbolAttr(stub.Symbol())))
 		start.Call("accord_cuf_register_kernel", nil, start.Convert(address, fir.Ptr), start.Insert(place.Def.Clone(nil)).Result())
 		body.Erase()
 	}
@@ -142,7 +143,7 @@ func stubArguments(b fir.Builder, stub, body *mlir.Op) []kernel.Argument {
 		i := len(arguments) + 1
 		switch t := body.Body().Args[i].Type; {
 		case isString(v.Type):
-			parts := b.Op("fir.unboxchar", mlir.Values(v), []mlir.Type{t, fir.Index}).Results
+			parts := b.Op(fir.UnboxCharOp, mlir.Values(v), []mlir.Type{t, fir.Index}).Results
 			arguments = append(arguments, kernel.Argument{Value: parts[0]}, kernel.Argument{Value: parts[1]})
 		case t != v.Type:
 			if fir.IsRecord(v.Type) {

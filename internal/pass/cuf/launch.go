@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/cufir"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -12,7 +14,7 @@ import (
 // Launches turns chevrons into a call that configures the launch, and a call of the kernel's host stub.
 func Launches(c *pass.Context) {
 	const sharedBytes, stream = 6, 7 // operand groups, after the sizes of grid and block
-	for _, op := range c.Host.Op.Collect("cuf.kernel_launch") {
+	for _, op := range c.Host.Op.Collect(cufir.KernelLaunchOp) {
 		if !inHostCode(op) {
 			c.Errorf(op, "device code cannot launch a kernel: dynamic parallelism is not supported")
 			continue
@@ -39,7 +41,7 @@ func Launches(c *pass.Context) {
 // copies its bytes, so the kernel works on the data of its allocatable components, as in nvfortran.
 func dropValueCopy(argument *mlir.Value) {
 	copied := argument.Def
-	if !copied.Is("hlfir.associate") || !copied.Operands[0].DefinedBy("hlfir.as_expr") || !fir.IsRecord(fir.Data(argument.Type)) {
+	if !copied.Is(hlfir.AssociateOp) || !copied.Operands[0].DefinedBy(hlfir.AsExprOp) || !fir.IsRecord(fir.Data(argument.Type)) {
 		return
 	}
 	expression := copied.Operands[0].Def

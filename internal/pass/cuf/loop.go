@@ -3,8 +3,10 @@ package cuf
 import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/cufir"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -26,7 +28,7 @@ var reductionOperators = map[string]acc.Operator{"add": acc.Add, "multiply": acc
 // KernelLoops turns `!$cuf kernel do` into a parallel loop over gangs and lanes, in the form that
 // acc-canonicalize leaves. The OpenACC passes then find its data, private scalars and implicit reductions.
 func KernelLoops(c *pass.Context) {
-	for _, op := range c.Host.Op.Collect("cuf.kernel") {
+	for _, op := range c.Host.Op.Collect(cufir.KernelOp) {
 		if analysis.InDeviceCode(op) {
 			c.Errorf(op, "`!$cuf kernel do` cannot stand in device code")
 			continue
@@ -34,18 +36,18 @@ func KernelLoops(c *pass.Context) {
 		b := fir.Before(op)
 		b.Call("accord_cuf_loop_stream", nil, streamOf(b, only(op.Segment(loopStream))))
 		gangs, lanes := product(b, op.Segment(loopGrid)), product(b, op.Segment(loopBlock))
-		region := acc.New(b.Builder, "acc.parallel")
+		region := acc.New(b.Builder, acc.ParallelOp)
 		region.SetAttr(acc.FromCUDA, mlir.Unit)
 		acc.SetOperands(region, acc.NumGangs, gangs...)
 		acc.SetOperands(region, acc.VectorLength, lanes...)
-		inside := mlir.Before(mlir.AtEnd(region.Regions[0].AddBlock(), op.Loc).Op("acc.yield", nil, nil))
+		inside := mlir.Before(mlir.AtEnd(region.Regions[0].AddBlock(), op.Loc).Op(acc.YieldOp, nil, nil))
 		loop := acc.NewLoop(inside, acc.Independent, op.Segment(loopLower), op.Segment(loopUpper), op.Segment(loopStep))
 		loop.SetLevels(acc.Gang | acc.Vector)
 		if len(op.Regions[0].Blocks) > 1 {
 			keepOneIteration(op.Regions[0])
 			for _, block := range op.Regions[0].Blocks {
-				if block.Last.Is("fir.end") {
-					block.Last.Name = "scf.yield"
+				if block.Last.Is(fir.EndOp) {
+					block.Last.Name = std.YieldOp
 				}
 			}
 		}
@@ -70,7 +72,7 @@ func keepOneIteration(region *mlir.Region) {
 		enter, header := block, block.Last.Successors[0]
 		body, exit := header.Last.Successors[0], header.Last.Successors[1]
 		for _, from := range region.Blocks {
-			if from.Last.Is("cf.br") && from.Last.Successors[0] == header {
+			if from.Last.Is(std.BranchOp) && from.Last.Successors[0] == header {
 				from.Last.Prev.Erase() // the store of the index's first or next value
 				if from.Last.Successors[0] = exit; from == enter {
 					from.Last.Successors[0] = body
@@ -85,9 +87,9 @@ func keepOneIteration(region *mlir.Region) {
 // indexVariable is where a loop's body stores an index first, or nil.
 func indexVariable(index *mlir.Value) *mlir.Value {
 	for _, use := range index.Uses() {
-		if use.Op.Is("fir.store") {
+		if use.Op.Is(fir.StoreOp) {
 			return use.Op.Operands[1]
-		} else if use.Op.Is("fir.convert") {
+		} else if use.Op.Is(fir.ConvertOp) {
 			if v := indexVariable(use.Op.Result()); v != nil {
 				return v
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -16,16 +17,16 @@ func Managed(c *pass.Context) {
 		return
 	}
 	c.Offloads = true
-	for _, op := range c.Host.Op.Collect("fir.allocmem", "fir.call", "hlfir.assign") {
+	for _, op := range c.Host.Op.Collect(fir.AllocMemOp, fir.CallOp, hlfir.AssignOp) {
 		b := fir.Before(op)
 		prefer := func(holder *mlir.Value) {
 			b.Call("accord_cuf_prefer", nil, b.Convert(holder, fir.Ptr), word(b, implicitlyManaged))
 		}
 		switch {
-		case op.Is("fir.allocmem") && strings.HasSuffix(op.Attr("uniq_name").Text(), ".alloc"):
+		case op.Is(fir.AllocMemOp) && strings.HasSuffix(op.Attr("uniq_name").Text(), ".alloc"):
 			bytes := bytesOf(b, mlir.Type(op.Attr("in_type")), op.Segment(0), op.Segment(1))
 			op.Replace(b.Convert(b.CallValue("accord_cuf_new_implicit", fir.Ptr, bytes), op.Result().Type))
-		case op.Is("hlfir.assign") && op.Has("realloc"):
+		case op.Is(hlfir.AssignOp) && op.Has("realloc"):
 			prefer(op.Operands[1])
 		case slices.Contains(allocators, strings.TrimPrefix(fir.Callee(op), "_FortranA")):
 			prefer(op.Operands[0])

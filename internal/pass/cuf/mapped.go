@@ -5,7 +5,10 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/cufir"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -17,12 +20,12 @@ const launchArguments = 8
 // It wraps the launch in acc.host_data, with one acc.use_device for each distinct variable, and rebuilds
 // the arguments' addressing on those.
 func DevicePtrToKernel(c *pass.Context) {
-	for _, launch := range c.Host.Op.Collect("cuf.kernel_launch") {
+	for _, launch := range c.Host.Op.Collect(cufir.KernelLaunchOp) {
 		useDevice(launch, func(argument *mlir.Value) bool {
-			for region := launch.Enclosing("acc.data"); region != nil; region = region.Enclosing("acc.data") {
+			for region := launch.Enclosing(acc.DataOp); region != nil; region = region.Enclosing(acc.DataOp) {
 				for _, clause := range acc.Clauses(region, acc.Data) {
 					if analysis.Root(clause.Operands[0]) == analysis.Root(argument) {
-						return !clause.Is("acc.deviceptr")
+						return !clause.Is(acc.DevicePtrOp)
 					}
 				}
 			}
@@ -34,17 +37,17 @@ func DevicePtrToKernel(c *pass.Context) {
 // HostArguments looks up, at the launch, every other host variable that flang lets through to a kernel: it
 // may be mapped by `enter data` or `declare`, and is an error if it is not.
 func HostArguments(c *pass.Context) {
-	for _, launch := range c.Host.Op.Collect("cuf.kernel_launch") {
+	for _, launch := range c.Host.Op.Collect(cufir.KernelLaunchOp) {
 		useDevice(launch, func(argument *mlir.Value) bool {
 			root := analysis.Root(argument)
 			return root.Declared() && dataSpace(argument) != managed && !root.Is("parameter") &&
-				!isDevicePtr(launch, root) && !analysis.Origin(argument).DefinedBy("hlfir.associate")
+				!isDevicePtr(launch, root) && !analysis.Origin(argument).DefinedBy(hlfir.AssociateOp)
 		})
 	}
 }
 
 func isDevicePtr(launch *mlir.Op, v fir.Variable) bool {
-	for _, clause := range launch.Enclosing("func.func").Collect("acc.deviceptr") {
+	for _, clause := range launch.Enclosing(std.FuncOp).Collect(acc.DevicePtrOp) {
 		if analysis.Root(clause.Operands[0]) == v {
 			return true
 		}
@@ -59,7 +62,7 @@ func addressing(argument *mlir.Value) []*mlir.Value {
 	var steps []*mlir.Value
 	for v := argument; ; v = analysis.Base(v) {
 		steps = append(steps, v)
-		if fir.VariableOf(v) == root || v.DefinedBy("fir.coordinate_of") && fir.IsHolder(v.Type) ||
+		if fir.VariableOf(v) == root || v.DefinedBy(fir.CoordinateOfOp) && fir.IsHolder(v.Type) ||
 			fir.IsMember(v.Def) && fir.IsHolder(v.Type) {
 			return steps
 		}
@@ -79,14 +82,14 @@ func useDevice(launch *mlir.Op, wanted func(argument *mlir.Value) bool) {
 	}
 	for _, argument := range chosen {
 		if region == nil {
-			region = acc.New(mlir.Before(launch), "acc.host_data")
-			launch.MoveBefore(mlir.AtEnd(region.Regions[0].AddBlock(), launch.Loc).Op("acc.terminator", nil, nil))
+			region = acc.New(mlir.Before(launch), acc.HostDataOp)
+			launch.MoveBefore(mlir.AtEnd(region.Regions[0].AddBlock(), launch.Loc).Op(acc.TerminatorOp, nil, nil))
 		}
 		steps := addressing(argument)
 		base, b := steps[len(steps)-1], fir.Before(launch)
 		variable := fir.VariableOf(base)
 		if rebuilt[variable.Value] == nil {
-			rebuilt[variable.Value] = acc.AddImplicit(region, "acc.use_device", "use_device", variable).Result()
+			rebuilt[variable.Value] = acc.AddImplicit(region, acc.UseDeviceOp, "use_device", variable).Result()
 		}
 		if found := rebuilt[variable.Value]; rebuilt[base] == nil {
 			rebuilt[base] = rawForm(b, found, base.Type)
@@ -110,7 +113,7 @@ func useDevice(launch *mlir.Op, wanted func(argument *mlir.Value) bool) {
 // isTranslated reports whether a host_data construct around op gives the device's address for a variable,
 // which flang may still call by the host's name.
 func isTranslated(op *mlir.Op, address *mlir.Value) bool {
-	for region := op.Enclosing("acc.host_data"); region != nil; region = region.Enclosing("acc.host_data") {
+	for region := op.Enclosing(acc.HostDataOp); region != nil; region = region.Enclosing(acc.HostDataOp) {
 		for _, clause := range acc.Clauses(region, acc.Data) {
 			if !clause.Implicit() && analysis.Root(clause.Operands[0]) == analysis.Root(address) {
 				return true
@@ -128,9 +131,9 @@ func isManagedPointer(address *mlir.Value) bool {
 func rawForm(b fir.Builder, v *mlir.Value, t mlir.Type) *mlir.Value {
 	switch {
 	case fir.IsBox(v.Type) && !fir.IsBox(t):
-		return b.Value("fir.box_addr", t, mlir.Values(v))
+		return b.Value(fir.BoxAddrOp, t, mlir.Values(v))
 	case !fir.IsRef(v.Type) && fir.IsRef(t):
-		return b.Op("fir.unboxchar", mlir.Values(v), []mlir.Type{t, fir.Index}).Results[0]
+		return b.Op(fir.UnboxCharOp, mlir.Values(v), []mlir.Type{t, fir.Index}).Results[0]
 	}
 	return b.Convert(v, t)
 }
@@ -140,7 +143,7 @@ func rawForm(b fir.Builder, v *mlir.Value, t mlir.Type) *mlir.Value {
 func dropAddressing(argument *mlir.Value, launch *mlir.Op, rebuilt mlir.ValueMap) {
 	var copyIn *mlir.Op
 	for v := argument; v != nil; v = analysis.Base(v) {
-		if v.DefinedBy("hlfir.copy_in") {
+		if v.DefinedBy(hlfir.CopyInOp) {
 			copyIn = v.Def
 		}
 	}
@@ -161,7 +164,7 @@ func dropAddressing(argument *mlir.Value, launch *mlir.Op, rebuilt mlir.ValueMap
 func DeviceClauses(c *pass.Context) {
 	symbols := c.Host.Symbols()
 	for _, op := range c.Host.Op.Collect(acc.Entries...) {
-		if analysis.IsDeviceData(op.Operands[0], symbols) && !op.Is("acc.deviceptr") && !isHostComponent(op.Operands[0]) {
+		if analysis.IsDeviceData(op.Operands[0], symbols) && !op.Is(acc.DevicePtrOp) && !isHostComponent(op.Operands[0]) {
 			acc.Clause{Op: op}.Remove()
 		}
 	}

@@ -5,7 +5,10 @@ import (
 	"strings"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/acc"
+	"accord/internal/dialect/cufir"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -13,10 +16,10 @@ import (
 // HostAccess finds where host code touches device data outside a plain transfer, as in `if (n_d > 0)` or
 // `maxloc(a_d)`, and makes it work on a copy. SUM, MAXVAL and MINVAL run on the device instead.
 func HostAccess(c *pass.Context) {
-	for _, transfer := range c.Host.Op.Collect("cuf.data_transfer") {
+	for _, transfer := range c.Host.Op.Collect(cufir.DataTransferOp) {
 		narrowTransfer(transfer)
 	}
-	for _, op := range c.Host.Op.Collect("hlfir.sum", "hlfir.maxval", "hlfir.minval") {
+	for _, op := range c.Host.Op.Collect(hlfir.SumOp, hlfir.MaxvalOp, hlfir.MinvalOp) {
 		if inHostCode(op) {
 			reduceOnDevice(op)
 		}
@@ -26,32 +29,32 @@ func HostAccess(c *pass.Context) {
 			continue
 		}
 		switch {
-		case op.Is("hlfir.copy_in") && c.Options.CUDA && dataSpace(op.Operands[0]) >= device:
+		case op.Is(hlfir.CopyInOp) && c.Options.CUDA && dataSpace(op.Operands[0]) >= device:
 			packOnDevice(c, op, dataSpace(op.Operands[0]))
-		case op.Is("hlfir.copy_in") && c.Options.CUDA && isTranslated(op, op.Operands[0]):
+		case op.Is(hlfir.CopyInOp) && c.Options.CUDA && isTranslated(op, op.Operands[0]):
 			packOnDevice(c, op, device)
-		case op.Is("hlfir.elemental"):
+		case op.Is(hlfir.ElementalOp):
 			for _, v := range op.Captures() {
 				if isDeviceOnly(v) && !fir.IsHolder(v.Type) {
 					v.ReplaceUsesIn(op, hostCopy(c, op, v))
 				}
 			}
-		case op.Is("fir.load") && isDeviceOnly(op.Operands[0]) && !isOwnDescriptor(op.Operands[0]):
+		case op.Is(fir.LoadOp) && isDeviceOnly(op.Operands[0]) && !isOwnDescriptor(op.Operands[0]):
 			b := fir.Before(op)
 			value := b.Temporary(op.Result().Type)
 			b.Call("accord_cuf_read", nil, site(c, b, op, fir.VariableOf(op.Operands[0]).Name()), b.Convert(value, fir.Ptr),
 				b.Convert(op.Operands[0], fir.Ptr), word(b, fir.Bytes(op.Result().Type)))
 			// A descriptor that was read still leads to device data.
 			if fir.IsMemory(op.Result().Type) {
-				value = b.Value("fir.convert", value.Type, mlir.Values(value), mlir.Named("cuf.data_attr", "#cuf.cuda<device>"))
+				value = b.Value(fir.ConvertOp, value.Type, mlir.Values(value), mlir.Named("cuf.data_attr", "#cuf.cuda<device>"))
 			}
 			op.SetOperand(0, value)
-		case op.Is("fir.store", "fir.copy", "hlfir.assign") && isDeviceOnly(op.Operands[1]) && !isOwnDescriptor(op.Operands[1]):
+		case op.Is(fir.StoreOp, fir.CopyOp, hlfir.AssignOp) && isDeviceOnly(op.Operands[1]) && !isOwnDescriptor(op.Operands[1]):
 			lowerWrite(c, op)
-		case op.Is("hlfir.yield") && isDeviceOnly(op.Operands[0]):
+		case op.Is(hlfir.YieldOp) && isDeviceOnly(op.Operands[0]):
 			c.Errorf(op, "host code cannot use the device variable '%s' in WHERE, FORALL or with a vector subscript", analysis.Root(op.Operands[0]).Name())
 			c.Note("use a loop under `!$cuf kernel do`")
-		case op.Is("fir.call"):
+		case op.Is(fir.CallOp):
 			lowerRuntimeCall(c, op)
 		case strings.HasPrefix(op.Name, "hlfir."):
 			for _, access := range c.Memory(op).Effects(op) {
@@ -69,7 +72,7 @@ func isDeviceOnly(v *mlir.Value) bool {
 	}
 	// Inside host_data, OpenACC leaves what host code does with the address to the program.
 	for ; v != nil; v = analysis.Base(v) {
-		if v.DefinedBy("acc.use_device") {
+		if v.DefinedBy(acc.UseDeviceOp) {
 			return false
 		}
 	}
@@ -83,7 +86,7 @@ func isOwnDescriptor(v *mlir.Value) bool {
 		return false
 	}
 	for ; v != nil; v = analysis.Base(v) {
-		if v.DefinedBy("hlfir.designate", "fir.coordinate_of") {
+		if v.DefinedBy(hlfir.DesignateOp, fir.CoordinateOfOp) {
 			return !isDeviceOnly(v.Def.Operands[0])
 		}
 	}
@@ -106,7 +109,7 @@ func narrowTransfer(transfer *mlir.Op) {
 			uses := slices.Concat(use.Op.Results[0].Uses(), use.Op.Results[1].Uses())
 			if fir.Rank(original.Type) == 0 || dataSpace(original) != device || !fir.IsTrivial(fir.Element(original.Type)) ||
 				slices.ContainsFunc(uses, func(u mlir.Use) bool {
-					return !u.Op.Is("hlfir.designate") || u.Op.Enclosing("hlfir.elemental") != nil
+					return !u.Op.Is(hlfir.DesignateOp) || u.Op.Enclosing(hlfir.ElementalOp) != nil
 				}) {
 				continue
 			}
@@ -146,8 +149,8 @@ func hostCopy(c *pass.Context, op *mlir.Op, v *mlir.Value) *mlir.Value {
 	case fir.IsRef(v.Type):
 		return b.Convert(address, v.Type)
 	}
-	length := b.Value("fir.boxchar_len", fir.Index, mlir.Values(v))
-	return b.Value("fir.emboxchar", v.Type, mlir.Values(b.Convert(address, fir.Ref(fir.Element(copied.Type))), length))
+	length := b.Value(fir.BoxcharLenOp, fir.Index, mlir.Values(v))
+	return b.Value(fir.EmboxCharOp, v.Type, mlir.Values(b.Convert(address, fir.Ref(fir.Element(copied.Type))), length))
 }
 
 // lastUser is the last operation in op's block that may evaluate op, as array expressions are evaluated late.
@@ -188,7 +191,7 @@ func packOnDevice(c *pass.Context, op *mlir.Op, s space) {
 	}, func(fir.Builder) []*mlir.Value { return mlir.Values(box) })[0]
 	packed.Def.SetAttr("cuf.data_attr", "#cuf.cuda<device>")
 	for _, use := range holder.Uses() {
-		if end := use.Op; end.Is("hlfir.copy_out") {
+		if end := use.Op; end.Is(hlfir.CopyOutOp) {
 			fir.Before(end).When(end.Operands[1], func(b fir.Builder) {
 				if changed := only(end.Operands[2:]); changed != nil {
 					assign(c, b, end, changed, packed, toDevice|fromDevice)
@@ -223,7 +226,7 @@ func lowerRuntimeCall(c *pass.Context, call *mlir.Op) {
 		if !isRuntime || hasPrefix(name, inquiries) || !fir.IsBox(v.Type) || !isDeviceOnly(v) {
 			continue
 		}
-		for v.DefinedBy("fir.convert") {
+		for v.DefinedBy(fir.ConvertOp) {
 			v = v.Def.Operands[0]
 		}
 		if name == "Destroy" {

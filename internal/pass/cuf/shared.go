@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"accord/internal/dialect/arith"
+	"accord/internal/dialect/cufir"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -16,7 +18,7 @@ const sharedAlignment = 16
 // shared memory: first the automatic arrays, and then, all at one address, those of assumed size.
 func lowerShared(c *pass.Context, function *mlir.Op) {
 	var automatic, assumed []*mlir.Op
-	for _, op := range function.Collect("cuf.shared_memory") {
+	for _, op := range function.Collect(cufir.SharedMemoryOp) {
 		switch t := mlir.Type(op.Attr("in_type")); {
 		case fir.Bytes(t) != fir.Unknown:
 			global := fir.NewGlobal(c.Host, op.Attr("uniq_name").Text()+".shared"+strconv.Itoa(c.Serial()), op.Loc, t)
@@ -33,7 +35,7 @@ func lowerShared(c *pass.Context, function *mlir.Op) {
 		return
 	}
 	// All extents are known once the last of these arrays is declared, so their declarations move there.
-	dynamic := function.Collect("cuf.shared_memory")
+	dynamic := function.Collect(cufir.SharedMemoryOp)
 	b := fir.After(dynamic[len(dynamic)-1].Result().Uses()[0].Op)
 	start, offset := library(b, "dynamic_shared", fir.Ptr), word(b, 0)
 	place := func(op *mlir.Op) {
@@ -54,7 +56,7 @@ func lowerShared(c *pass.Context, function *mlir.Op) {
 	for _, op := range assumed {
 		widest = max(widest, alignmentOf(op))
 	}
-	offset = b.Binary("arith.andi", b.Add(offset, word(b, widest-1)), word(b, -widest))
+	offset = b.Binary(arith.AndIOp, b.Add(offset, word(b, widest-1)), word(b, -widest))
 	for _, op := range assumed {
 		place(op)
 	}
@@ -62,7 +64,7 @@ func lowerShared(c *pass.Context, function *mlir.Op) {
 
 func isAssumedExtent(v *mlir.Value) bool {
 	n, known := fir.Constant(v)
-	return v.DefinedBy("fir.assumed_size_extent") || known && n < 0
+	return v.DefinedBy(fir.AssumedSizeExtentOp) || known && n < 0
 }
 
 // alignmentOf is the largest power of two that an element of a shared array may need.

@@ -26,7 +26,7 @@ var clauseKinds = map[string]rt.ClauseKind{
 // describe words a clause for -Minfo: `enter data copyin(a(1:n))`.
 func describe(directive *mlir.Op, clause acc.Clause) string {
 	text := fmt.Sprintf("%s(%s)", strings.NewReplacer("update_", "update ", "declare_", "").Replace(clause.Kind()), clause.Text())
-	if directive.Is("acc.enter_data", "acc.exit_data") {
+	if directive.Is(acc.EnterDataOp, acc.ExitDataOp) {
 		return acc.Spelling(directive) + " " + text
 	} else if clause.Implicit() {
 		return "implicit " + text
@@ -37,7 +37,7 @@ func describe(directive *mlir.Op, clause acc.Clause) string {
 func clauseFlags(directive *mlir.Op, clause acc.Clause) uint32 {
 	var flags uint32
 	for flag, set := range map[uint32]bool{
-		rt.Implicit:  clause.Implicit() && len(clause.Bounds()) == 0 && !directive.Is("acc.enter_data", "acc.exit_data"),
+		rt.Implicit:  clause.Implicit() && len(clause.Bounds()) == 0 && !directive.Is(acc.EnterDataOp, acc.ExitDataOp),
 		rt.Zero:      clause.HasModifier("zero"),
 		rt.ReadOnly:  clause.HasModifier("readonly"),
 		rt.Finalize:  directive.Has("finalize"),
@@ -91,7 +91,7 @@ func reevaluate(b fir.Builder, v *mlir.Value, root fir.Variable, values mlir.Val
 	if values[v] != nil || fir.VariableOf(v) == root {
 		return true
 	}
-	if v.Def == nil || fir.IsDeclare(v.Def) || !ops.IsPure(v.Def) && !v.DefinedBy("fir.load") {
+	if v.Def == nil || fir.IsDeclare(v.Def) || !ops.IsPure(v.Def) && !v.DefinedBy(fir.LoadOp) {
 		return false
 	}
 	depends := false

@@ -38,7 +38,7 @@ func waitClause(c *pass.Context, b fir.Builder, op *mlir.Op) {
 	if len(acc.Operands(op, acc.Wait)) == 0 && !op.Has("waitOnly") && !op.Has("wait") {
 		return
 	}
-	if condition := acc.Operand(op, acc.If); op.Is("acc.data") && condition != nil {
+	if condition := acc.Operand(op, acc.If); op.Is(acc.DataOp) && condition != nil {
 		wait(c, b, op, b.Select(condition, queue(b, op), b.Int(rt.AsyncSync, fir.I64)))
 	} else {
 		whenActive(b, op, func(b fir.Builder) { wait(c, b, op, queue(b, op)) })
@@ -63,7 +63,7 @@ func lowerExecutable(c *pass.Context, op *mlir.Op) {
 		names = []mlir.Attr{op.Attr("device_type")}
 	}
 	whenActive(fir.Before(op), op, func(b fir.Builder) {
-		if op.Is("acc.wait") {
+		if op.Is(acc.WaitOp) {
 			wait(c, b, op, queue(b, op))
 			return
 		}
@@ -76,7 +76,7 @@ func lowerExecutable(c *pass.Context, op *mlir.Op) {
 				continue
 			}
 			arguments := mlir.Values(rt.Site(c, b, op, "", uint32(ConstructOf(op)), 0), b.Int(deviceType, fir.I64), operandOr(b, op, acc.DeviceNumber, rt.Unset))
-			if op.Is("acc.set") {
+			if op.Is(acc.SetOp) {
 				arguments = append(arguments, operandOr(b, op, acc.DefaultAsync, rt.Unset))
 			}
 			b.Call("accord_"+acc.Spelling(op), nil, arguments...)

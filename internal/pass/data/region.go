@@ -26,9 +26,9 @@ func DeviceAddress(b fir.Builder, clause acc.Clause) *mlir.Value {
 	return b.Value(addressOp, fir.Ptr, clause.Results)
 }
 
-var constructs = map[string]rt.Construct{"acc.parallel": rt.Parallel, "acc.serial": rt.Serial, "acc.data": rt.Data,
-	"acc.enter_data": rt.EnterData, "acc.exit_data": rt.ExitData, "acc.update": rt.Update, "acc.host_data": rt.HostData,
-	"acc.declare_enter": rt.Declare, "acc.wait": rt.Wait, "acc.init": rt.Init, "acc.shutdown": rt.Shutdown, "acc.set": rt.Set}
+var constructs = map[string]rt.Construct{acc.ParallelOp: rt.Parallel, acc.SerialOp: rt.Serial, acc.DataOp: rt.Data,
+	acc.EnterDataOp: rt.EnterData, acc.ExitDataOp: rt.ExitData, acc.UpdateOp: rt.Update, acc.HostDataOp: rt.HostData,
+	acc.DeclareEnterOp: rt.Declare, acc.WaitOp: rt.Wait, acc.InitOp: rt.Init, acc.ShutdownOp: rt.Shutdown, acc.SetOp: rt.Set}
 
 // SetConstruct notes on a data region the compute construct that it stands for.
 func SetConstruct(region, compute *mlir.Op) {
@@ -67,7 +67,7 @@ func ToRuntime(c *pass.Context) {
 		for _, op := range directives {
 			lower(c, op)
 		}
-		for _, op := range function.Collect(slices.Concat(acc.Entries, []string{"acc.firstprivate"})...) {
+		for _, op := range function.Collect(slices.Concat(acc.Entries, []string{acc.FirstprivateOp})...) {
 			if !op.Used() {
 				op.Erase()
 			}
@@ -77,7 +77,7 @@ func ToRuntime(c *pass.Context) {
 }
 
 func lower(c *pass.Context, op *mlir.Op) {
-	if op.Is("acc.wait", "acc.init", "acc.shutdown", "acc.set") {
+	if op.Is(acc.WaitOp, acc.InitOp, acc.ShutdownOp, acc.SetOp) {
 		lowerExecutable(c, op)
 		return
 	}
@@ -85,16 +85,16 @@ func lower(c *pass.Context, op *mlir.Op) {
 	waitClause(c, b, op)
 	r := newRegion(c, b, op)
 	switch op.Name {
-	case "acc.data":
+	case acc.DataOp:
 		r.call(b, "accord_region_enter")
 		r.call(fir.After(op), "accord_region_exit")
 		r.resolve(op)
 		acc.Dissolve(op)
-	case "acc.host_data":
+	case acc.HostDataOp:
 		r.call(b, "accord_use_device")
 		r.useDevice(b, op)
 		acc.Dissolve(op)
-	case "acc.declare_enter":
+	case acc.DeclareEnterOp:
 		r.call(b, "accord_region_enter")
 		for _, use := range op.Result().Uses() {
 			r.call(fir.Before(use.Op), "accord_region_exit")
@@ -119,7 +119,7 @@ func newRegion(c *pass.Context, b fir.Builder, op *mlir.Op) region {
 	for _, clause := range acc.Clauses(op, acc.Data) {
 		if c.Options.SIMT() && clause.Kind() != "deviceptr" {
 			r.clauses = append(r.clauses, clause)
-			if !clause.Implicit() || !launches && op.Is("acc.data") {
+			if !clause.Implicit() || !launches && op.Is(acc.DataOp) {
 				c.Remarkf(op, "Generating %s", describe(op, clause))
 			}
 		}

@@ -5,7 +5,10 @@ import (
 	"strings"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 	"accord/internal/pass/kernel"
@@ -15,20 +18,20 @@ import (
 func (in *instrumenter) accesses(op *mlir.Op) {
 	b := fir.Before(op)
 	switch {
-	case op.Is("fir.load") && op.Used():
+	case op.Is(fir.LoadOp) && op.Used():
 		in.scalar(b, op, op.Operands[0], read|discarded(op.Result()))
-	case op.Is("fir.store"):
+	case op.Is(fir.StoreOp):
 		in.scalar(b, op, op.Operands[1], write)
-	case op.Is("fir.copy"):
+	case op.Is(fir.CopyOp):
 		in.scalar(b, op, op.Operands[0], read)
 		in.scalar(b, op, op.Operands[1], write)
-	case op.Is("llvm.atomicrmw", "llvm.cmpxchg"):
+	case op.Is(llvm.AtomicRMWOp, llvm.CmpXchgOp):
 		in.sized(b, op, op.Operands[0], op.Operands[1].Type, atomic|read|write)
-	case op.Is("llvm.load") && isAtomic(op):
+	case op.Is(llvm.LoadOp) && isAtomic(op):
 		in.sized(b, op, op.Operands[0], op.Result().Type, atomic|read)
-	case op.Is("llvm.store") && isAtomic(op):
+	case op.Is(llvm.StoreOp) && isAtomic(op):
 		in.sized(b, op, op.Operands[1], op.Operands[0].Type, atomic|write)
-	case op.Is("hlfir.assign"):
+	case op.Is(hlfir.AssignOp):
 		in.variable(b, op, op.Operands[0], read)
 		if op.Has("realloc") {
 			b = fir.After(op) // only then is it known where the elements are
@@ -36,9 +39,9 @@ func (in *instrumenter) accesses(op *mlir.Op) {
 		if !op.Has("realloc") || !in.device {
 			in.variable(b, op, op.Operands[1], write)
 		}
-	case op.Is("hlfir.region_assign"):
+	case op.Is(hlfir.RegionAssignOp):
 		in.orderedAssignment(op)
-	case strings.HasPrefix(op.Name, "hlfir."), op.Is("fir.call") && !analysis.IsUserCall(op):
+	case strings.HasPrefix(op.Name, "hlfir."), op.Is(fir.CallOp) && !analysis.IsUserCall(op):
 		in.wholeOperands(b, op)
 	}
 }
@@ -51,7 +54,7 @@ func isAtomic(op *mlir.Op) bool {
 // discarded is `unused` for a value that MERGE may drop, as flang evaluates both of its choices.
 func discarded(v *mlir.Value) mode {
 	for _, use := range v.Uses() {
-		if !use.Op.Is("arith.select") || use.Index == 0 {
+		if !use.Op.Is(arith.SelectOp) || use.Index == 0 {
 			return 0
 		}
 	}
@@ -64,13 +67,13 @@ func (in *instrumenter) wholeOperands(b fir.Builder, op *mlir.Op) {
 	var whole []int
 	for i, operand := range op.Operands {
 		v := analysis.Uncast(operand)
-		if row.Operand(op, i)&ops.All != 0 && !v.DefinedBy("fir.absent") && (fir.IsBox(operand.Type) || !op.Is("fir.call") || i == 1 && row.Is(ops.External)) {
+		if row.Operand(op, i)&ops.All != 0 && !v.DefinedBy(fir.AbsentOp) && (fir.IsBox(operand.Type) || !op.Is(fir.CallOp) || i == 1 && row.Is(ops.External)) {
 			whole = append(whole, i)
 		}
 	}
 	// Under a mask, which follows the array and FINDLOC's value, only some elements are read.
-	if unmasked := 1 + strings.Count(fir.Callee(op), "Findloc"); row.Is(ops.Masked) && op.Is("fir.call") && len(whole) > unmasked ||
-		row.Is(ops.Masked) && !op.Is("fir.call") && len(op.Segment(2)) > 0 {
+	if unmasked := 1 + strings.Count(fir.Callee(op), "Findloc"); row.Is(ops.Masked) && op.Is(fir.CallOp) && len(whole) > unmasked ||
+		row.Is(ops.Masked) && !op.Is(fir.CallOp) && len(op.Segment(2)) > 0 {
 		whole = whole[1:]
 	}
 	for _, i := range whole {
@@ -86,19 +89,19 @@ func (in *instrumenter) wholeOperands(b fir.Builder, op *mlir.Op) {
 // afterwards that some elements of the variable may have changed, and a kernel reports single elements ahead.
 func (in *instrumenter) orderedAssignment(op *mlir.Op) {
 	outermost := op
-	for outermost.Parent().Is("hlfir.where", "hlfir.elsewhere", "hlfir.forall", "hlfir.forall_mask") {
+	for outermost.Parent().Is(hlfir.WhereOp, hlfir.ElsewhereOp, hlfir.ForallOp, hlfir.ForallMaskOp) {
 		outermost = outermost.Parent()
 	}
 	yield := op.Regions[1].Blocks[0].Last
-	if yield.Is("hlfir.elemental_addr") {
+	if yield.Is(hlfir.ElementalAddrOp) {
 		yield = yield.Body().Last
 	}
-	if !yield.Is("hlfir.yield") {
+	if !yield.Is(hlfir.YieldOp) {
 		return
 	}
 	target := yield.Operands[0]
 	if in.device {
-		if op.Enclosing("hlfir.where") == nil && fir.IsTrivial(fir.Inner(target.Type)) {
+		if op.Enclosing(hlfir.WhereOp) == nil && fir.IsTrivial(fir.Inner(target.Type)) {
 			in.scalar(fir.Before(yield), op, target, write)
 		}
 		return
@@ -113,7 +116,7 @@ func (in *instrumenter) orderedAssignment(op *mlir.Op) {
 
 // variable reports an access to all of v, if that is a variable and not a value.
 func (in *instrumenter) variable(b fir.Builder, op *mlir.Op, v *mlir.Value, m mode) {
-	if !fir.IsMemory(v.Type) || v.DefinedBy("fir.absent") || !fir.IsHolder(v.Type) && in.isPrivate(v) {
+	if !fir.IsMemory(v.Type) || v.DefinedBy(fir.AbsentOp) || !fir.IsHolder(v.Type) && in.isPrivate(v) {
 		return
 	}
 	if fir.IsRef(v.Type) && !fir.IsHolder(v.Type) {
@@ -142,7 +145,7 @@ func descriptor(b fir.Builder, v *mlir.Value) *mlir.Value {
 		v = fir.VariableOf(v).Descriptor(b)
 	}
 	if fir.IsVolatile(v.Type) {
-		v = b.Value("fir.volatile_cast", v.Type[:len(v.Type)-len(", volatile>")]+">", mlir.Values(v))
+		v = b.Value(fir.VolatileCastOp, v.Type[:len(v.Type)-len(", volatile>")]+">", mlir.Values(v))
 	}
 	return b.Convert(v, fir.Box("none"))
 }
@@ -224,7 +227,7 @@ func (in *instrumenter) isPrivate(address *mlir.Value) bool {
 	case l.Kind == analysis.Dummy: // a kernel's entry rebuilds its descriptors on the stack
 		return in.device && l.Value != nil && l.Value.Def == nil && fir.IsHolder(l.Value.Type) && l.Value.Owner.Parent().Has(kernel.Mark)
 	case l.Kind == analysis.Local:
-		return l.Value.DefinedBy("hlfir.associate", "hlfir.forall_index", "fir.allocmem") || l.Value.DefinedBy("fir.alloca") && (in.device || !in.exposed[l.Value])
+		return l.Value.DefinedBy(hlfir.AssociateOp, hlfir.ForallIndexOp, fir.AllocMemOp) || l.Value.DefinedBy(fir.AllocaOp) && (in.device || !in.exposed[l.Value])
 	default:
 		return l.Kind == analysis.Nothing || in.memory.IsConstant(l)
 	}

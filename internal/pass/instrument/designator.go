@@ -5,7 +5,9 @@ import (
 	"strings"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 )
 
@@ -25,7 +27,7 @@ func designatorOf(address *mlir.Value, values bool) designator {
 	var steps []*mlir.Op
 	name := "data"
 	for v := address; v != nil; v = analysis.Base(v) {
-		if v.DefinedBy("hlfir.designate") {
+		if v.DefinedBy(hlfir.DesignateOp) {
 			steps = append(steps, v.Def)
 		} else if own := nameOf(v); own != "" {
 			name = own
@@ -61,7 +63,7 @@ func designatorOf(address *mlir.Value, values bool) designator {
 
 // nameOf is the source name that v introduces, or "". flang's temporaries have names that begin with a dot.
 func nameOf(v *mlir.Value) string {
-	if !fir.IsDeclare(v.Def) && !v.DefinedBy("fir.address_of") {
+	if !fir.IsDeclare(v.Def) && !v.DefinedBy(fir.AddressOfOp) {
 		return ""
 	}
 	if name := fir.VariableOf(v).Name(); !strings.HasPrefix(name, ".") {
@@ -79,13 +81,13 @@ func (d designator) words(b fir.Builder) []*mlir.Value {
 		case len(d.subscripts) <= 3:
 			words = append(words, word)
 		case i%2 == 0:
-			words = append(words, b.Binary("arith.andi", word, b.Int(1<<32-1, fir.I64)))
+			words = append(words, b.Binary(arith.AndIOp, word, b.Int(1<<32-1, fir.I64)))
 		default:
-			words[i/2] = b.Binary("arith.ori", words[i/2], b.Binary("arith.shli", word, b.Int(32, fir.I64)))
+			words[i/2] = b.Binary(arith.OrIOp, words[i/2], b.Binary(arith.ShlIOp, word, b.Int(32, fir.I64)))
 		}
 	}
 	for len(words) < 3 {
-		words = append(words, b.Value("fir.undefined", fir.I64, nil))
+		words = append(words, b.Value(fir.UndefinedOp, fir.I64, nil))
 	}
 	return words
 }

@@ -5,7 +5,10 @@ import (
 	"strings"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass/kernel"
 	"accord/internal/pass/schedule"
@@ -22,11 +25,11 @@ func (in *instrumenter) barrier(op *mlir.Op) {
 // relocate makes device code ask the runtime for the address of a mutable global. The runtime keeps it in
 // checked memory, with room around it, and keeps a shared one for each gang.
 func (in *instrumenter) relocate(op *mlir.Op) {
-	if !op.Is("fir.address_of") || !op.Used() {
+	if !op.Is(fir.AddressOfOp) || !op.Used() {
 		return
 	}
 	address, global := op.Result(), in.symbols[op.Attr("symbol").Text()]
-	if !global.Is("fir.global") || global.Has("constant") {
+	if !global.Is(fir.GlobalOp) || global.Has("constant") {
 		return
 	}
 	callee := "accord_check_global"
@@ -43,7 +46,7 @@ func (in *instrumenter) relocate(op *mlir.Op) {
 // localOf is the declaration and the size of the thread's own variable that an address lies in, if that is known.
 func localOf(address *mlir.Value) (declare *mlir.Op, bytes int64) {
 	place := analysis.PlaceOf(address, nil)
-	if place.Indirect || !place.Declared() || nameOf(place.Value) == "" || !place.Def.Operands[0].DefinedBy("fir.alloca") {
+	if place.Indirect || !place.Declared() || nameOf(place.Value) == "" || !place.Def.Operands[0].DefinedBy(fir.AllocaOp) {
 		return nil, 0
 	}
 	if bytes = fir.Bytes(fir.Inner(place.Def.Operands[0].Type)); bytes <= 0 {
@@ -77,7 +80,7 @@ func (in *instrumenter) local(b fir.Builder, op *mlir.Op, address *mlir.Value, b
 		return
 	}
 	d := designatorOf(address, true)
-	mustBeSet := startsUnset(declare) && op.Is("fir.load") && m&unused == 0 && !isOnlyMoved(op.Result())
+	mustBeSet := startsUnset(declare) && op.Is(fir.LoadOp) && m&unused == 0 && !isOnlyMoved(op.Result())
 	if !mustBeSet && len(d.subscripts) == 0 {
 		return
 	}
@@ -92,10 +95,10 @@ func (in *instrumenter) local(b fir.Builder, op *mlir.Op, address *mlir.Value, b
 // isOnlyMoved reports whether it is the compiler that loads a value, to copy it or to hand it to other threads.
 func isOnlyMoved(v *mlir.Value) bool {
 	return !slices.ContainsFunc(v.Uses(), func(use mlir.Use) bool {
-		if use.Op.Is("fir.convert", "arith.bitcast", "llvm.bitcast") {
+		if use.Op.Is(fir.ConvertOp, arith.BitcastOp, llvm.BitcastOp) {
 			return !isOnlyMoved(use.Op.Result())
 		}
-		return !use.Op.Is("fir.store", "fir.result", "scf.yield") && !strings.HasPrefix(fir.Callee(use.Op), "accord_dev_")
+		return !use.Op.Is(fir.StoreOp, fir.ResultOp, std.YieldOp) && !strings.HasPrefix(fir.Callee(use.Op), "accord_dev_")
 	})
 }
 

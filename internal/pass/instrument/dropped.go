@@ -6,7 +6,9 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -18,8 +20,8 @@ func DroppedScalars(c *pass.Context) {
 	if !c.Options.Check {
 		return
 	}
-	for _, construct := range c.Host.Op.Collect("acc.parallel", "acc.serial") {
-		function := construct.Enclosing("func.func")
+	for _, construct := range c.Host.Op.Collect(acc.ParallelOp, acc.SerialOp) {
+		function := construct.Enclosing(std.FuncOp)
 		if _, routine := acc.RoutineOf(function); routine || analysis.InDeviceCode(construct) ||
 			construct.Has(acc.FromKernels) || construct.Has(acc.FromCUDA) {
 			continue
@@ -42,7 +44,7 @@ func DroppedScalars(c *pass.Context) {
 func isNamed(construct *mlir.Op, v fir.Variable) bool {
 	return slices.ContainsFunc(acc.Clauses(construct, acc.Data, acc.Privates, acc.Firstprivates, acc.Reductions),
 		func(clause acc.Clause) bool {
-			return analysis.Holds(clause.Variable(), v) && !(clause.Implicit() && clause.Is("acc.firstprivate"))
+			return analysis.Holds(clause.Variable(), v) && !(clause.Implicit() && clause.Is(acc.FirstprivateOp))
 		})
 }
 
@@ -50,14 +52,14 @@ func isNamed(construct *mlir.Op, v fir.Variable) bool {
 // in a loop that the compiler made v private to, as the program may well have meant it to last.
 func lostStore(ix *analysis.Index, v fir.Variable) *mlir.Op {
 	construct := ix.Scope
-	if slices.ContainsFunc(ix.Named(v), func(a analysis.Access) bool { return a.Atomic || a.Op.Is("acc.reduction") }) {
+	if slices.ContainsFunc(ix.Named(v), func(a analysis.Access) bool { return a.Atomic || a.Op.Is(acc.ReductionOp) }) {
 		return nil
 	}
 	for _, access := range ix.AllNamed(v) {
 		assign := access.Op
-		lost := access.Write && assign.Is("hlfir.assign", "acc.atomic.read")
+		lost := access.Write && assign.Is(hlfir.AssignOp, acc.AtomicReadOp)
 		for loop := assign.Parent(); lost && loop != construct; loop = loop.Parent() {
-			if loop.Is("acc.loop") {
+			if loop.Is(acc.LoopOp) {
 				clause, private := acc.Privatizer(loop, v)
 				lost = !private || clause.Implicit()
 			}

@@ -5,7 +5,10 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -15,11 +18,11 @@ var knownCall = regexp.MustCompile(`^(_Fortran|llvm\.|accord_|(_QM(openacc|cuda|
 // lifetime reports where op ends the life of memory that may be mapped.
 func (in *instrumenter) lifetime(op *mlir.Op) {
 	switch {
-	case len(op.Operands) > 0 && ops.Of(op).Operand(op, 0)&ops.Free != 0 && (op.Is("fir.call") || !in.isPrivate(op.Operands[0])):
+	case len(op.Operands) > 0 && ops.Of(op).Operand(op, 0)&ops.Free != 0 && (op.Is(fir.CallOp) || !in.isPrivate(op.Operands[0])):
 		in.freeing(op, op.Operands[0])
-	case op.Is("hlfir.assign") && (op.Has("realloc") || composition(fir.Element(op.Operands[1].Type))&padded != 0):
+	case op.Is(hlfir.AssignOp) && (op.Has("realloc") || composition(fir.Element(op.Operands[1].Type))&padded != 0):
 		in.freeing(op, op.Operands[1])
-	case fir.IsDeclare(op) && op.Operands[0].DefinedBy("fir.alloca") && in.exposed[op.Operands[0]]:
+	case fir.IsDeclare(op) && op.Operands[0].DefinedBy(fir.AllocaOp) && in.exposed[op.Operands[0]]:
 		if name := nameOf(op.Result()); name != "" && !fir.IsHolder(op.Result().Type) {
 			for _, end := range scopeEnds(op) {
 				b := fir.Before(end)
@@ -36,8 +39,8 @@ func (in *instrumenter) freeing(op *mlir.Op, variable *mlir.Value) {
 	}
 	b, at := fir.Before(op), op
 	// flang frees local allocatables at the end of the procedure, but gives that the position of its start.
-	if function := op.Enclosing("func.func"); op.Pos() == function.Pos() {
-		for _, end := range function.Collect("func.return") {
+	if function := op.Enclosing(std.FuncOp); op.Pos() == function.Pos() {
+		for _, end := range function.Collect(std.ReturnOp) {
 			at = end
 		}
 	}
@@ -50,7 +53,7 @@ func (in *instrumenter) freeing(op *mlir.Op, variable *mlir.Value) {
 // program's variables last until the program ends.
 func scopeEnds(declare *mlir.Op) []*mlir.Op {
 	for op := declare.Prev; op != nil; op = op.Prev {
-		if !op.Is("llvm.intr.stacksave") {
+		if !op.Is(llvm.StackSaveOp) {
 			continue
 		}
 		var ends []*mlir.Op
@@ -64,10 +67,10 @@ func scopeEnds(declare *mlir.Op) []*mlir.Op {
 		}
 	}
 	function := declare.Parent()
-	if !function.Is("func.func") || declare.Block != function.Body() || function.Symbol() == "_QQmain" {
+	if !function.Is(std.FuncOp) || declare.Block != function.Body() || function.Symbol() == "_QQmain" {
 		return nil
 	}
-	return function.Collect("func.return")
+	return function.Collect(std.ReturnOp)
 }
 
 func follows(op, earlier *mlir.Op) bool {
@@ -80,7 +83,7 @@ func follows(op, earlier *mlir.Op) bool {
 // foreignCall tells the runtime which memory a call that may leave instrumented code was given.
 func (in *instrumenter) foreignCall(op *mlir.Op) {
 	callee := fir.Callee(op)
-	if !op.Is("fir.call", "fir.dispatch") || knownCall.MatchString(callee) {
+	if !op.Is(fir.CallOp, fir.DispatchOp) || knownCall.MatchString(callee) {
 		return
 	}
 	if function := in.symbols[callee]; function != nil && fir.IsDefined(function) {

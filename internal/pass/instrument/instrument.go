@@ -10,6 +10,8 @@ import (
 	"accord/internal/diag"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
+	"accord/internal/dialect/omp"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -78,11 +80,11 @@ func (in *instrumenter) function(function *mlir.Op) {
 	spellOutMaskedReads(function)
 	var ops []*mlir.Op
 	for op := range function.All() {
-		if op.Is("fir.alloca") {
+		if op.Is(fir.AllocaOp) {
 			in.exposed[op.Result()] = in.memory.MayBeMapped(op.Result())
 		}
 		// These run on another device, or allow no calls inside.
-		if op.Enclosing("omp.target", "omp.atomic.update", "omp.atomic.capture", "omp.workshare") == nil && !op.Has(acc.Hint) {
+		if op.Enclosing(omp.TargetOp, omp.AtomicUpdateOp, omp.AtomicCaptureOp, omp.WorkshareOp) == nil && !op.Has(acc.Hint) {
 			ops = append(ops, op)
 		}
 	}
@@ -109,7 +111,7 @@ func (in *instrumenter) function(function *mlir.Op) {
 func (in *instrumenter) site(b fir.Builder, op *mlir.Op, name string, m mode, bytes int64) *mlir.Value {
 	key := siteKey{op.Pos(), name, m, bytes}
 	if symbol, ok := in.sites[key]; ok {
-		return b.Value("llvm.mlir.addressof", fir.Ptr, nil, mlir.Named("global_name", symbol))
+		return b.Value(llvm.AddressOfOp, fir.Ptr, nil, mlir.Named("global_name", symbol))
 	}
 	site := rt.Site(in.Context, b, op, name, uint32(m), uint32(bytes))
 	in.sites[key] = site.Def.Attr("global_name")

@@ -4,19 +4,20 @@ import (
 	"strings"
 
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 )
 
 // spellOutMaskedReads turns each array that WHERE assigns as a whole into an expression of its elements. flang
 // evaluates that under the mask, so just the elements that are read get checked.
 func spellOutMaskedReads(function *mlir.Op) {
-	for _, assign := range function.Collect("hlfir.region_assign") {
+	for _, assign := range function.Collect(hlfir.RegionAssignOp) {
 		yield := assign.Regions[0].Blocks[0].Last
 		array := yield.Operands[0]
 		element, rank := fir.Element(array.Type), fir.Rank(array.Type)
-		if !assign.Parent().Is("hlfir.where", "hlfir.elsewhere") || !fir.IsMemory(array.Type) || fir.IsHolder(array.Type) ||
+		if !assign.Parent().Is(hlfir.WhereOp, hlfir.ElsewhereOp) || !fir.IsMemory(array.Type) || fir.IsHolder(array.Type) ||
 			fir.IsVolatile(array.Type) || rank == 0 || !fir.IsTrivial(element) || yield.Body() != nil ||
-			len(assign.Regions[2].Blocks) > 0 || !array.DefinedBy("hlfir.declare", "hlfir.designate", "fir.load") {
+			len(assign.Regions[2].Blocks) > 0 || !array.DefinedBy(hlfir.DeclareOp, hlfir.DesignateOp, fir.LoadOp) {
 			continue
 		}
 		b := fir.Before(yield)
@@ -33,11 +34,11 @@ func spellOutMaskedReads(function *mlir.Op) {
 			}
 			operands, segments := mlir.Segments(mlir.Values(array), nil, subscripts, nil, nil, nil)
 			triplets := mlir.Attr("array<i1: " + strings.Repeat("false, ", rank-1) + "false>")
-			return b.Load(b.Value("hlfir.designate", fir.Ref(element), operands, segments, mlir.Named("is_triplet", triplets)))
+			return b.Load(b.Value(hlfir.DesignateOp, fir.Ref(element), operands, segments, mlir.Named("is_triplet", triplets)))
 		})
 		yield.SetOperand(0, elemental)
 		cleanup := mlir.AtEnd(yield.Regions[0].AddBlock(), b.Loc)
-		cleanup.Op("hlfir.destroy", mlir.Values(elemental), nil)
-		cleanup.Op("fir.end", nil, nil)
+		cleanup.Op(hlfir.DestroyOp, mlir.Values(elemental), nil)
+		cleanup.Op(fir.EndOp, nil, nil)
 	}
 }

@@ -7,7 +7,9 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/openacc"
@@ -34,7 +36,7 @@ func CopyRoutines(c *pass.Context) {
 // keepPrivateCopies moves a construct's private clauses to a loop that runs its body once, as the construct
 // itself is about to vanish.
 func keepPrivateCopies(construct *mlir.Op) {
-	once := acc.Loop{Op: acc.New(mlir.Before(construct), "acc.loop")}
+	once := acc.Loop{Op: acc.New(mlir.Before(construct), acc.LoopOp)}
 	once.SetMode(acc.Seq)
 	once.Regions[0].TakeBlocks(construct.Regions[0])
 	b := mlir.AtEnd(construct.Regions[0].AddBlock(), construct.Loc)
@@ -63,7 +65,7 @@ func Extract(c *pass.Context) {
 		eraseUnneeded(function)
 	}
 	for _, global := range c.Host.Body().Ops() {
-		if global.Is("fir.global") && global.Has("acc.declare") && fir.IsDefined(global) {
+		if global.Is(fir.GlobalOp) && global.Has("acc.declare") && fir.IsDefined(global) {
 			e.add(global.Symbol(), nil)
 		}
 	}
@@ -78,20 +80,20 @@ func Extract(c *pass.Context) {
 			}
 		}
 	}
-	for _, info := range c.Host.Op.Collect("fir.type_info") {
+	for _, info := range c.Host.Op.Collect(fir.TypeInfoOp) {
 		e.end.Insert(info.Clone(nil))
 	}
 }
 
 // eraseUnneeded drops the declarations of globals that a function does not use, and clauses with no directive.
 func eraseUnneeded(function *mlir.Op) {
-	for _, op := range slices.Backward(function.Collect(append([]string{"hlfir.declare", "fir.declare"}, acc.Privatizations...)...)) {
+	for _, op := range slices.Backward(function.Collect(append([]string{hlfir.DeclareOp, fir.DeclareOp}, acc.Privatizations...)...)) {
 		if !op.Used() && (acc.IsClause(op) || fir.VariableOf(op.Result()).Global() != "") {
 			op.Erase()
 		}
 	}
 	analysis.EraseDead(function)
-	for _, op := range function.Collect("hlfir.declare", "fir.declare") {
+	for _, op := range function.Collect(hlfir.DeclareOp, fir.DeclareOp) {
 		if !op.Used() && fir.VariableOf(op.Result()).Global() != "" {
 			op.Erase()
 		}
@@ -115,19 +117,19 @@ func (e *extractor) add(name string, user *mlir.Op) {
 		e.device[name] = e.end.Insert(e.twin(original))
 	}
 	// What only a type descriptor names may never be called; the link makes it a run-time error.
-	if user == nil || user.Enclosing("func.func") == nil || fir.IsDefined(e.device[name]) || !e.device[name].Is("func.func", "fir.global") ||
+	if user == nil || user.Enclosing(std.FuncOp) == nil || fir.IsDefined(e.device[name]) || !e.device[name].Is(std.FuncOp, fir.GlobalOp) ||
 		slices.Contains(e.needed, name) {
 		return
 	}
 	e.needed = append(e.needed, name)
-	if user.Is("fir.address_of") && analysis.IsNeeded(user.Result()) {
+	if user.Is(fir.AddressOfOp) && analysis.IsNeeded(user.Result()) {
 		user = analysis.FirstUse(user.Result())
 	}
 	e.c.Needs = append(e.c.Needs, pass.Need{Symbol: fir.LinkName(name), Name: fir.SourceName(name), Caller: pass.Procedure(user), Pos: user.Pos()})
 }
 
 func (e *extractor) twin(original *mlir.Op) *mlir.Op {
-	if original.Is("func.func") {
+	if original.Is(std.FuncOp) {
 		twin := mlir.NewOp(original.Name, original.Loc, nil, nil, slices.Concat(original.Props, original.Attrs)...)
 		twin.AddRegion()
 		fir.Undefine(twin)
@@ -135,7 +137,7 @@ func (e *extractor) twin(original *mlir.Op) *mlir.Op {
 	}
 	twin := original.Clone(nil)
 	twin.RemoveAttr("acc.declare")
-	if original.Is("fir.global") && !fir.IsDefined(original) && original.Has("acc.declare") && !original.Has("constant") {
+	if original.Is(fir.GlobalOp) && !fir.IsDefined(original) && original.Has("acc.declare") && !original.Has("constant") {
 		// Its module may be in a shared library, which is another image. This one then needs a copy, and the
 		// runtime keeps the two in step. A definition in the same image prevails.
 		t := mlir.Type(original.Attr("type"))
@@ -148,7 +150,7 @@ func (e *extractor) twin(original *mlir.Op) *mlir.Op {
 		e.c.Globals = append(e.c.Globals, fir.LinkName(original.Symbol()))
 		return standIn
 	}
-	if !original.Is("fir.global") || !fir.IsDefined(original) {
+	if !original.Is(fir.GlobalOp) || !fir.IsDefined(original) {
 		return twin
 	}
 	align(twin)

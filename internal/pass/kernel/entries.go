@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -41,10 +43,10 @@ func CPUEntry(c *pass.Context, at fir.Builder, body *mlir.Op) *mlir.Value {
 	first := 0
 	for _, parameter := range body.Body().Args {
 		if t := parameter.Type; mayBeStrided(t) && c.Options.OptLevel > 0 {
-			unit := b.Binary("arith.ori", b.Compare(fir.EQ, words[first+fir.StrideWord(0)], b.Int(fixedStride(t, true), fir.I64)),
+			unit := b.Binary(arith.OrIOp, b.Compare(fir.EQ, words[first+fir.StrideWord(0)], b.Int(fixedStride(t, true), fir.I64)),
 				b.Compare(fir.EQ, b.Convert(words[first], fir.I64), b.Int(0, fir.I64)))
 			if contiguous != nil {
-				unit = b.Binary("arith.andi", contiguous, unit)
+				unit = b.Binary(arith.AndIOp, contiguous, unit)
 			}
 			contiguous = unit
 		}
@@ -58,7 +60,7 @@ func CPUEntry(c *pass.Context, at fir.Builder, body *mlir.Op) *mlir.Value {
 	} else {
 		b.If(contiguous, version(true), version(false))
 	}
-	address := at.Value("fir.address_of", mlir.Type(entry.Attr("function_type")), nil, mlir.Named("symbol", mlir.SymbolAttr(entry.Symbol())))
+	address := at.Value(fir.AddressOfOp, mlir.Type(entry.Attr("function_type")), nil, mlir.Named("symbol", mlir.SymbolAttr(entry.Symbol())))
 	return at.Convert(address, fir.Ptr)
 }
 
@@ -140,20 +142,20 @@ func placeShared(m *mlir.Module) {
 	const space = "!llvm.ptr<3>"
 	shared := map[string]bool{}
 	for _, global := range m.Body().Ops() {
-		if !global.Is("fir.global") || !global.Has(fir.SharedMark) {
+		if !global.Is(fir.GlobalOp) || !global.Has(fir.SharedMark) {
 			continue
 		}
 		shared[global.Symbol()] = true
 		bytes := fir.Bytes(mlir.Type(global.Attr("type")))
-		mlir.Before(global).Op("llvm.mlir.global", nil, nil, mlir.Named("addr_space", "3 : i32"), mlir.Named("alignment", "16 : i64"),
+		mlir.Before(global).Op(llvm.GlobalOp, nil, nil, mlir.Named("addr_space", "3 : i32"), mlir.Named("alignment", "16 : i64"),
 			mlir.Named("global_type", mlir.Attr(fmt.Sprintf("!llvm.array<%d x i8>", bytes))),
 			mlir.Named("linkage", "#llvm.linkage<internal>"), mlir.Named("sym_name", global.Attr("sym_name"))).AddRegion()
 		global.Erase()
 	}
-	for _, op := range m.Op.Collect("fir.address_of") {
+	for _, op := range m.Op.Collect(fir.AddressOfOp) {
 		if b := fir.Before(op); shared[op.Attr("symbol").Text()] {
-			address := b.Value("llvm.mlir.addressof", space, nil, mlir.Named("global_name", op.Attr("symbol")))
-			op.Replace(b.Convert(b.Value("llvm.addrspacecast", fir.Ptr, mlir.Values(address)), op.Result().Type))
+			address := b.Value(llvm.AddressOfOp, space, nil, mlir.Named("global_name", op.Attr("symbol")))
+			op.Replace(b.Convert(b.Value(llvm.AddrSpaceCastOp, fir.Ptr, mlir.Values(address)), op.Result().Type))
 		}
 	}
 }

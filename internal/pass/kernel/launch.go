@@ -5,9 +5,12 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/data"
@@ -38,7 +41,7 @@ func plan(c *pass.Context, b fir.Builder, construct *mlir.Op, symbols map[string
 	if construct.Has(acc.FromCUDA) {
 		l.run = "accord_cuf_run"
 	}
-	if construct.Is("acc.parallel") {
+	if construct.Is(acc.ParallelOp) {
 		l.flags = uint32(acc.LevelsInside(construct))
 	}
 	host := hostEvaluator{b, construct, c.Memory(construct).In(construct), symbols, mlir.ValueMap{}}
@@ -46,7 +49,7 @@ func plan(c *pass.Context, b fir.Builder, construct *mlir.Op, symbols map[string
 	var usedDims [3]bool
 	for op := range construct.All() {
 		loop := acc.Loop{Op: op}
-		if op.Is("acc.loop") {
+		if op.Is(acc.LoopOp) {
 			l.takeSizes(c, host, op, loop.GangAxis())
 			if loop.Levels()&acc.Gang != 0 {
 				gangLoops = append(gangLoops, loop)
@@ -76,7 +79,7 @@ func plan(c *pass.Context, b fir.Builder, construct *mlir.Op, symbols map[string
 
 func (l *launch) noteClause(host hostEvaluator, op *mlir.Op, clause acc.Clause) {
 	v := clause.Variable()
-	if clause.Is("acc.reduction") {
+	if clause.Is(acc.ReductionOp) {
 		l.reductions = min(l.reductions+1, rt.MaxReductionSlots)
 	}
 	if v.IsScalar() || fir.IsPointer(v.Type) {
@@ -84,7 +87,7 @@ func (l *launch) noteClause(host hostEvaluator, op *mlir.Op, clause acc.Clause) 
 	}
 	bytes := fir.Bytes(fir.Data(v.Type))
 	large := bytes == fir.Unknown || bytes > heavyBytes
-	if clause.Is("acc.reduction") || large && clause.Is("acc.firstprivate") {
+	if clause.Is(acc.ReductionOp) || large && clause.Is(acc.FirstprivateOp) {
 		l.flags |= rt.Heavy
 	}
 	if !large || len(clause.Bounds()) > 0 || v.DefinedIn(host.construct) || v.Is("optional") || fir.IsAssumedRank(v.Type) ||
@@ -144,7 +147,7 @@ func (l *launch) estimate(host hostEvaluator, loops []acc.Loop) {
 			trips = host.Mul(trips, host.Trips(lower, upper, step))
 		}
 		if most != nil {
-			trips = host.Binary("arith.maxsi", most, trips)
+			trips = host.Binary(arith.MaxSIOp, most, trips)
 		}
 		most, spread = trips, spread&loop.Levels()
 	}
@@ -162,7 +165,7 @@ func (l *launch) estimate(host hostEvaluator, loops []acc.Loop) {
 
 // isOutermost reports whether at most one other loop lies between a loop and its construct.
 func isOutermost(loop acc.Loop, construct *mlir.Op) bool {
-	return loop.Parent() == construct || loop.Parent().Is("acc.loop") && loop.Parent().Parent() == construct
+	return loop.Parent() == construct || loop.Parent().Is(acc.LoopOp) && loop.Parent().Parent() == construct
 }
 
 // cost counts the arithmetic and the element accesses in one iteration, or is 0 where inner loops, array
@@ -173,11 +176,11 @@ func cost(construct *mlir.Op, gangLoops int) int64 {
 	loops := 0
 	for op := range construct.All() {
 		switch {
-		case op.Is("acc.loop"):
+		case op.Is(acc.LoopOp):
 			loops++
-		case op.Is("fir.do_loop", "fir.iterate_while", "scf.execute_region", "fir.call", "fir.dispatch", "fir.do_concurrent"):
+		case op.Is(fir.DoLoopOp, fir.IterateWhileOp, std.ExecuteRegionOp, fir.CallOp, fir.DispatchOp, fir.DoConcurrentOp):
 			return 0
-		case op.Is("hlfir.designate", "fir.array_coor") || len(op.Results) == 1 && strings.HasPrefix(op.Name, "arith.") && fir.IsReal(op.Result().Type):
+		case op.Is(hlfir.DesignateOp, fir.ArrayCoorOp) || len(op.Results) == 1 && strings.HasPrefix(op.Name, "arith.") && fir.IsReal(op.Result().Type):
 			total++
 		case strings.HasPrefix(op.Name, "math."):
 			total += mathCost
@@ -211,7 +214,7 @@ func (h hostEvaluator) evaluate(v *mlir.Value) *mlir.Value {
 	}
 	v = analysis.Recompute(h.Builder.Builder, v, h.construct, h.values)
 	for _, copied := range h.values {
-		if copied.DefinedBy("fir.load") {
+		if copied.DefinedBy(fir.LoadOp) {
 			copied.Def.SetAttr(acc.Hint, mlir.Unit)
 		}
 	}
@@ -220,7 +223,7 @@ func (h hostEvaluator) evaluate(v *mlir.Value) *mlir.Value {
 
 // mayCompute allows what cannot fail, and the loads that the region surely makes too.
 func (h hostEvaluator) mayCompute(op *mlir.Op) bool {
-	if !op.Is("fir.load") {
+	if !op.Is(fir.LoadOp) {
 		return analysis.CannotFail(op)
 	}
 	return (op.Block == h.construct.Body() || analysis.CannotFail(op)) && h.mayLoad(op, analysis.PlaceOf(op.Operands[0], h.construct))
@@ -233,13 +236,13 @@ func (h hostEvaluator) mayLoad(load *mlir.Op, place analysis.Place) bool {
 		return false
 	}
 	for v := load.Operands[0]; v != nil && v.DefinedIn(h.construct); v = analysis.Base(v) {
-		if v.DefinedBy("hlfir.designate", "fir.array_coor") && fir.Rank(v.Def.Operands[0].Type) > 0 ||
-			v.DefinedBy("fir.load") && v.Def.Operands[0].DefinedBy("hlfir.designate") {
+		if v.DefinedBy(hlfir.DesignateOp, fir.ArrayCoorOp) && fir.Rank(v.Def.Operands[0].Type) > 0 ||
+			v.DefinedBy(fir.LoadOp) && v.Def.Operands[0].DefinedBy(hlfir.DesignateOp) {
 			return false
 		}
 	}
 	// The data construct around the pieces of `kernels` maps a scalar because one of them sets it.
-	for around := h.Block.Parent().Enclosing("acc.data"); around != nil && place.IsScalar(); around = around.Enclosing("acc.data") {
+	for around := h.Block.Parent().Enclosing(acc.DataOp); around != nil && place.IsScalar(); around = around.Enclosing(acc.DataOp) {
 		for _, clause := range acc.Clauses(around, acc.Data) {
 			if clause.Implicit() && clause.Variable() == place.Variable {
 				return false

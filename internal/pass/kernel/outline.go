@@ -7,7 +7,9 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/data"
@@ -20,7 +22,7 @@ import (
 func Outline(c *pass.Context) {
 	symbols := c.Host.Symbols()
 	for _, construct := range c.Host.Op.Collect(acc.Computes...) {
-		if construct.Is("acc.kernels") {
+		if construct.Is(acc.KernelsOp) {
 			c.Errorf(construct, "this kernels construct could not be split into kernels")
 			continue
 		}
@@ -45,7 +47,7 @@ type outliner struct {
 }
 
 func (o *outliner) outline() {
-	construct, function := o.construct, o.construct.Enclosing("func.func")
+	construct, function := o.construct, o.construct.Enclosing(std.FuncOp)
 	name := KernelName(o.c, function, construct)
 	o.remark()
 	region := o.dataRegion()
@@ -57,7 +59,7 @@ func (o *outliner) outline() {
 	fir.MakeInternal(o.body)
 	o.attrs = []mlir.Attr{"{}"}
 	o.inner = fir.AtEnd(o.body.Body(), construct.Loc)
-	o.scope = o.inner.Value("fir.dummy_scope", "!fir.dscope", nil)
+	o.scope = o.inner.Value(fir.DummyScopeOp, "!fir.dscope", nil)
 
 	// The construct and its remaining clauses move first, so that all they use counts as captured.
 	moved := o.inner.Scope(func(b fir.Builder) []*mlir.Value {
@@ -101,7 +103,7 @@ func KernelName(c *pass.Context, function, at *mlir.Op) string {
 
 func (o *outliner) remark() {
 	for _, clause := range acc.Clauses(o.construct, acc.Data, acc.Firstprivates) {
-		if clause.Kind() == "present" && o.construct.Has(acc.FromKernels) && o.construct.Enclosing("acc.data") != nil {
+		if clause.Kind() == "present" && o.construct.Has(acc.FromKernels) && o.construct.Enclosing(acc.DataOp) != nil {
 			continue // the kernels construct has said what it maps
 		}
 		if kind := strings.Replace(clause.Kind(), "reduction", "copy", 1); clause.Implicit() && !clause.Has(openacc.ByValueUnlessPresent) && o.c.Options.SIMT() {
@@ -180,11 +182,11 @@ func (o *outliner) pass(v *mlir.Value) *mlir.Value {
 // isRepeatable reports whether the body can make v by itself.
 func (o *outliner) isRepeatable(v *mlir.Value) bool {
 	if fir.IsMemory(v.Type) {
-		return v.DefinedBy("fir.absent") || analysis.IsConstant(fir.VariableOf(v), o.symbols) && len(o.clausesOf(fir.VariableOf(v))) == 0
+		return v.DefinedBy(fir.AbsentOp) || analysis.IsConstant(fir.VariableOf(v), o.symbols) && len(o.clausesOf(fir.VariableOf(v))) == 0
 	}
 	_, constant := fir.Constant(v)
 	return constant || fir.IsShape(v.Type) && v.Def != nil ||
-		v.DefinedBy("arith.constant", "fir.dummy_scope", "fir.assumed_size_extent", "fir.undefined", "fir.zero_bits", "acc.bounds")
+		v.DefinedBy(arith.ConstantOp, fir.DummyScopeOp, fir.AssumedSizeExtentOp, fir.UndefinedOp, fir.ZeroBitsOp, acc.BoundsOp)
 }
 
 func (o *outliner) clausesOf(v fir.Variable) []acc.Clause {
@@ -193,7 +195,7 @@ func (o *outliner) clausesOf(v fir.Variable) []acc.Clause {
 
 func (o *outliner) passVariable(v fir.Variable) fir.Variable {
 	clauses := o.clausesOf(v)
-	if clause, ok := acc.Privatizer(o.construct, v); ok && v.IsScalar() && clause.Is("acc.firstprivate") {
+	if clause, ok := acc.Privatizer(o.construct, v); ok && v.IsScalar() && clause.Is(acc.FirstprivateOp) {
 		clause.Remove()
 		return o.passByValue(v, nil)
 	}

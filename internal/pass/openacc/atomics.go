@@ -17,7 +17,7 @@ func completeUpdate(update *mlir.Op) {
 	follows = func(v *mlir.Value) bool {
 		switch op := v.Def; {
 		case values[v] != nil || op == nil || fir.IsDeclare(op):
-		case op.Is("fir.load") && analysis.SameValue(op.Operands[0], update.Operands[0]) && v.Type == update.Body().Args[0].Type:
+		case op.Is(fir.LoadOp) && analysis.SameValue(op.Operands[0], update.Operands[0]) && v.Type == update.Body().Args[0].Type:
 			values[v] = update.Body().Args[0]
 		case ops.IsPure(op) && len(slices.DeleteFunc(slices.Clone(op.Operands), follows)) < len(op.Operands):
 			b.Insert(op.Clone(values))

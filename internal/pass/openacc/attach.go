@@ -16,14 +16,14 @@ var attachRoutine = regexp.MustCompile(`^_QPaccord_f_(attach|detach)(_finalize)?
 // No Fortran interface takes pointers and allocatables of every type, so the module declares them for plain data,
 // and flang passes a copy of the descriptor.
 func AttachRoutines(c *pass.Context) {
-	for _, call := range c.Host.Op.Collect("fir.call") {
+	for _, call := range c.Host.Op.Collect(fir.CallOp) {
 		name := attachRoutine.FindStringSubmatch(fir.Callee(call))
 		if name == nil {
 			continue
 		}
 		c.Offloads = true
 		holder := call.Operands[0]
-		for !fir.IsHolder(holder.Type) && holder.DefinedBy("fir.convert", "fir.rebox", "fir.rebox_assumed_rank", "fir.embox", "fir.box_addr", "fir.load") {
+		for !fir.IsHolder(holder.Type) && holder.DefinedBy(fir.ConvertOp, fir.ReboxOp, fir.ReboxAssumedRankOp, fir.EmboxOp, fir.BoxAddrOp, fir.LoadOp) {
 			holder = holder.Def.Operands[0]
 		}
 		if !fir.IsHolder(holder.Type) {

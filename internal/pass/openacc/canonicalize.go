@@ -7,11 +7,12 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
 
-var constructs = []string{"acc.parallel", "acc.serial", "acc.kernels", "acc.data", "acc.host_data", "acc.loop"}
+var constructs = []string{acc.ParallelOp, acc.SerialOp, acc.KernelsOp, acc.DataOp, acc.HostDataOp, acc.LoopOp}
 
 // Canonicalize gives later passes one form to work on:
 //   - Code in a region names the variable outside it. flang names sometimes that, sometimes the clause's
@@ -24,20 +25,20 @@ func Canonicalize(c *pass.Context) {
 	noteRoutines(c, types)
 	for _, function := range fir.Functions(c.Host) {
 		completeEmptySections(function)
-		for _, update := range function.Collect("acc.atomic.update") {
+		for _, update := range function.Collect(acc.AtomicUpdateOp) {
 			completeUpdate(update)
 		}
 		regions := function.Collect(constructs...)
-		for _, op := range function.Collect("acc.update") {
+		for _, op := range function.Collect(acc.UpdateOp) {
 			types.resolveConstruct(op)
 		}
-		if len(regions) == 0 && len(function.Collect("acc.cache")) == 0 {
+		if len(regions) == 0 && len(function.Collect(acc.CacheOp)) == 0 {
 			continue
 		}
 		foldClauses(c, function)
 		for _, op := range regions {
 			endStops(op)
-			if op.Is("acc.loop") {
+			if op.Is(acc.LoopOp) {
 				types.resolveLoop(acc.Loop{Op: op})
 				locateLoop(op)
 				continue
@@ -64,7 +65,7 @@ func dropConstants(construct *mlir.Op) {
 
 func noteRoutines(c *pass.Context, types deviceTypes) {
 	symbols := c.Host.Symbols()
-	for _, op := range c.Host.Op.Collect("acc.routine") {
+	for _, op := range c.Host.Op.Collect(acc.RoutineOp) {
 		if function := symbols[op.Attr("func_name").Text()]; function != nil {
 			acc.SetRoutine(function, types.routine(op))
 			function.RemoveAttr("acc.routine_info")
@@ -74,7 +75,7 @@ func noteRoutines(c *pass.Context, types deviceTypes) {
 }
 
 func foldClauses(c *pass.Context, function *mlir.Op) {
-	for _, op := range function.Collect(slices.Concat(acc.Entries, acc.Privatizations, []string{"acc.cache"})...) {
+	for _, op := range function.Collect(slices.Concat(acc.Entries, acc.Privatizations, []string{acc.CacheOp})...) {
 		clause := acc.Clause{Op: op}
 		for _, declare := range analysis.Declarations(op.Result()) {
 			foldRedeclaration(function, clause, declare)
@@ -85,7 +86,7 @@ func foldClauses(c *pass.Context, function *mlir.Op) {
 		if op.Is(acc.Privatizations...) && len(clause.Bounds()) > 0 { // flang leaves a member's section shared
 			analysis.UseMember(op.Operands[0], op.Result().Uses()[0].Op)
 		}
-		if op.Is("acc.cache") {
+		if op.Is(acc.CacheOp) {
 			c.Remarkf(op, "Cached references to %s are left to the hardware's cache", clause.Text())
 			for _, use := range op.Result().Uses() {
 				acc.SetOperands(use.Op, acc.Cache)
@@ -98,7 +99,7 @@ func foldClauses(c *pass.Context, function *mlir.Op) {
 func foldRedeclaration(function *mlir.Op, clause acc.Clause, declare *mlir.Op) {
 	original, name := clause.Variable(), declare.Attr("uniq_name")
 	switch {
-	case original.DefinedBy("fir.address_of"): // a common block: the declaration is of one member
+	case original.DefinedBy(fir.AddressOfOp): // a common block: the declaration is of one member
 		for op := range function.All() {
 			if fir.IsDeclare(op) && op.Attr("uniq_name") == name {
 				original = fir.VariableOf(op.Result())
@@ -138,7 +139,7 @@ func readdress(b mlir.Builder, part *mlir.Value) *mlir.Value {
 func endStops(op *mlir.Op) {
 	for _, block := range op.Regions[0].Blocks {
 		if last := block.Last; len(op.Regions[0].Blocks) > 1 && last.Is(acc.Terminator(op)) && strings.HasPrefix(fir.Callee(last.Prev), "_FortranAStopStatement") {
-			last.Name = "fir.unreachable"
+			last.Name = fir.UnreachableOp
 		}
 	}
 }
@@ -151,7 +152,7 @@ func joinBlocks(op *mlir.Op) {
 	}
 	for _, block := range region.Blocks {
 		if block.Last.Is(acc.Terminator(op)) {
-			block.Last.Name = "scf.yield"
+			block.Last.Name = std.YieldOp
 		}
 	}
 	holder := &mlir.Region{}

@@ -16,7 +16,7 @@ import (
 func Collapse(c *pass.Context) {
 	for _, outer := range slices.Backward(acc.Loops(c.Host.Op)) {
 		inner := acc.Loop{Op: outer.Body().Last.Prev}
-		if !inner.Is("acc.loop") || !sharing.IsTight(inner.Op) || !mayCollapse(outer, inner) {
+		if !inner.Is(acc.LoopOp) || !sharing.IsTight(inner.Op) || !mayCollapse(outer, inner) {
 			continue
 		}
 		if ix := c.Memory(outer.Op).In(outer.Op); isRectangular(ix, inner) && mayMergeCopies(ix, outer, inner) {
@@ -42,7 +42,7 @@ func isRectangular(ix *analysis.Index, inner acc.Loop) bool {
 	written := ix.In(inner.Op)
 	for op := inner.Block.First; op != inner.Op; op = op.Next {
 		for load := range op.All() {
-			if load.Is("fir.load") && written.Changes(ix.Loaded(load)) && !inner.Has(collapsed) {
+			if load.Is(fir.LoadOp) && written.Changes(ix.Loaded(load)) && !inner.Has(collapsed) {
 				return false
 			}
 		}

@@ -5,7 +5,10 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -15,14 +18,14 @@ import (
 // that flang made for that, some of which it never defines; acc-implicit-declare registers the globals.
 func FollowAllocation(c *pass.Context) {
 	for _, op := range c.Host.Body().Ops() {
-		if op.Is("acc.global_ctor", "acc.global_dtor") || op.Is("func.func") && strings.Contains(op.Symbol(), "_acc_declare_p") {
+		if op.Is(acc.GlobalCtorOp, acc.GlobalDtorOp) || op.Is(std.FuncOp) && strings.Contains(op.Symbol(), "_acc_declare_p") {
 			op.Erase()
 		}
 	}
 	symbols := c.Host.Symbols()
 	var ops []*mlir.Op
 	for op := range c.Host.Op.All() {
-		if op.Has("acc.declare_action") || op.Is("hlfir.assign") && op.Has("realloc") {
+		if op.Has("acc.declare_action") || op.Is(hlfir.AssignOp) && op.Has("realloc") {
 			ops = append(ops, op)
 		}
 	}
@@ -38,23 +41,23 @@ func FollowAllocation(c *pass.Context) {
 // follow reports whether op works on a declared variable.
 func follow(op *mlir.Op, action string, symbols map[string]*mlir.Op) bool {
 	switch {
-	case op.Is("hlfir.assign"):
+	case op.Is(hlfir.AssignOp):
 		v := fir.VariableOf(op.Operands[1])
 		if !v.Declared() || !analysis.IsDeclared(v, symbols) && !v.Def.Has("acc.declare") || analysis.IsDeviceData(v.Value, symbols) {
 			return false
 		}
 		followAssignment(op, v)
-	case !op.Is("fir.store", "fir.call"):
+	case !op.Is(fir.StoreOp, fir.CallOp):
 	case strings.Contains(action, "postAlloc"):
-		dataDirective(mlir.After(op), "acc.enter_data", "acc.create", "create", allocated(op))
-	case op.Is("fir.call"):
-		dataDirective(mlir.Before(op), "acc.exit_data", "acc.getdeviceptr", "delete", allocated(op))
+		dataDirective(mlir.After(op), acc.EnterDataOp, acc.CreateOp, "create", allocated(op))
+	case op.Is(fir.CallOp):
+		dataDirective(mlir.Before(op), acc.ExitDataOp, acc.GetDevicePtrOp, "delete", allocated(op))
 	default: // the store that follows an inline DEALLOCATE
 		free := op
-		for free.Prev != nil && !free.Is("fir.freemem") {
+		for free.Prev != nil && !free.Is(fir.FreeMemOp) {
 			free = free.Prev
 		}
-		dataDirective(mlir.Before(free), "acc.exit_data", "acc.getdeviceptr", "delete", allocated(op))
+		dataDirective(mlir.Before(free), acc.ExitDataOp, acc.GetDevicePtrOp, "delete", allocated(op))
 	}
 	return true
 }
@@ -62,10 +65,10 @@ func follow(op *mlir.Op, action string, symbols map[string]*mlir.Op) bool {
 // allocated is the variable whose descriptor a store or a call of flang's runtime changes.
 func allocated(op *mlir.Op) fir.Variable {
 	holder := op.Operands[0]
-	if op.Is("fir.store") {
+	if op.Is(fir.StoreOp) {
 		holder = op.Operands[1]
 	}
-	for holder.DefinedBy("fir.convert") {
+	for holder.DefinedBy(fir.ConvertOp) {
 		holder = holder.Def.Operands[0]
 	}
 	return fir.VariableOf(holder)
@@ -73,7 +76,7 @@ func allocated(op *mlir.Op) fir.Variable {
 
 func dataDirective(b mlir.Builder, name, entry, kind string, v fir.Variable) acc.Clause {
 	directive := acc.New(b, name)
-	if name == "acc.exit_data" {
+	if name == acc.ExitDataOp {
 		directive.SetAttr("finalize", mlir.Unit)
 	}
 	return acc.AddImplicit(directive, entry, kind, v)
@@ -90,10 +93,10 @@ func followAssignment(assign *mlir.Op, v fir.Variable) {
 	for dim := range fir.Rank(old.Type) {
 		_, was, _ := b.Dim(old, dim)
 		_, is, _ := b.Dim(current, dim)
-		moved = b.Binary("arith.ori", moved, b.Compare(fir.NE, was, is))
+		moved = b.Binary(arith.OrIOp, moved, b.Compare(fir.NE, was, is))
 	}
 	b.When(moved, func(b fir.Builder) {
-		dataDirective(b.Builder, "acc.exit_data", "acc.getdeviceptr", "delete", fir.Variable{Value: old}).SetAttr("name", mlir.StringAttr(v.Name()))
-		dataDirective(b.Builder, "acc.enter_data", "acc.create", "create", v)
+		dataDirective(b.Builder, acc.ExitDataOp, acc.GetDevicePtrOp, "delete", fir.Variable{Value: old}).SetAttr("name", mlir.StringAttr(v.Name()))
+		dataDirective(b.Builder, acc.EnterDataOp, acc.CreateOp, "create", v)
 	})
 }

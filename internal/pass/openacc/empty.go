@@ -25,7 +25,7 @@ func completeEmptySections(function *mlir.Op) {
 		if last, _ := strconv.Atoi(ends[2]); last < first {
 			b := fir.Before(op)
 			operands, segments := mlir.Segments(mlir.Values(b.Index(0)), mlir.Values(b.Index(-1)), nil, nil, mlir.Values(b.Index(1)))
-			empty := b.Value("acc.bounds", "!acc.data_bounds_ty", operands, segments)
+			empty := b.Value(acc.BoundsOp, "!acc.data_bounds_ty", operands, segments)
 			op.SetSegment(2, slices.Concat(clause.Bounds(), slices.Repeat(mlir.Values(empty), missing)))
 		}
 	}

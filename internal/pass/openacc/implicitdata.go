@@ -32,7 +32,7 @@ func MapImplicitly(c *pass.Context, targets []*mlir.Op) {
 			}
 		}
 		for construct := range target.All() {
-			if construct.Is(acc.Computes...) && (construct == target || target.Is("acc.data")) {
+			if construct.Is(acc.Computes...) && (construct == target || target.Is(acc.DataOp)) {
 				m.mapAll(construct, target)
 			}
 		}
@@ -98,13 +98,13 @@ func touches(construct *mlir.Op, v fir.Variable, values ...*mlir.Value) bool {
 			switch op := use.Op; {
 			case !construct.Contains(op) || analysis.Shadowed(v, op, construct):
 				return false
-			case op.Is("acc.private"):
+			case op.Is(acc.PrivateOp):
 				return acc.Clause{Op: op}.LeavesValue()
-			case op.Is("acc.firstprivate"):
+			case op.Is(acc.FirstprivateOp):
 				return !(acc.Clause{Op: op}).Implicit() || !fir.IsPointer(v.Type)
-			case op.Is("fir.box_dims", "fir.box_elesize", "fir.is_present", "acc.loop"):
+			case op.Is(fir.BoxDimsOp, fir.BoxEleSizeOp, fir.IsPresentOp, acc.LoopOp):
 				return false
-			case op.Is("fir.load") && fir.VariableOf(value) != v: // a member's descriptor is data of its parent
+			case op.Is(fir.LoadOp) && fir.VariableOf(value) != v: // a member's descriptor is data of its parent
 				return true
 			case len(op.Results) > 0 && analysis.Base(op.Result()) == value:
 				return touches(construct, v, op.Results...)
@@ -130,7 +130,7 @@ func (m mapper) decide(ix *analysis.Index, v fir.Variable) string {
 		return "present"
 	case isCombined(ix, v):
 		return "copy"
-	case v.IsScalar() && (construct.Is("acc.kernels") || construct.Has(acc.FromKernels) || fir.IsMember(v.Def)):
+	case v.IsScalar() && (construct.Is(acc.KernelsOp) || construct.Has(acc.FromKernels) || fir.IsMember(v.Def)):
 		return "copy"
 	case v.IsScalar():
 		return "firstprivate"
@@ -151,14 +151,14 @@ func isConditional(use mlir.Use) bool { return acc.Operand(use.Op, acc.If) != ni
 func isCombined(ix *analysis.Index, v fir.Variable) bool {
 	construct := ix.Scope
 	if clause, ok := acc.Privatizer(construct, v); ok {
-		return clause.Is("acc.reduction")
+		return clause.Is(acc.ReductionOp)
 	}
 	var atomic, reduced, acrossGangs, assigned bool
 	for _, access := range ix.Named(v) {
 		switch {
 		case access.Atomic:
 			atomic = true
-		case access.Op.Is("acc.reduction"):
+		case access.Op.Is(acc.ReductionOp):
 			reduced = true
 			for _, use := range access.Op.Result().Uses() {
 				acrossGangs = acrossGangs || (acc.Loop{Op: use.Op}).Levels()&acc.Gang != 0
@@ -174,8 +174,8 @@ func isCombined(ix *analysis.Index, v fir.Variable) bool {
 	return acrossGangs || !eachGangSets || atomic && (!v.IsScalar() || ix.ReadsIncoming(v))
 }
 
-var entryOps = map[string]string{"copy": "acc.copyin", "copyin": "acc.copyin", "present": "acc.present",
-	"no_create": "acc.nocreate", "deviceptr": "acc.deviceptr", "firstprivate": "acc.firstprivate"}
+var entryOps = map[string]string{"copy": acc.CopyinOp, "copyin": acc.CopyinOp, "present": acc.PresentOp,
+	"no_create": acc.NoCreateOp, "deviceptr": acc.DevicePtrOp, "firstprivate": acc.FirstprivateOp}
 
 func (m mapper) add(op *mlir.Op, v fir.Variable, kind, name string) acc.Clause {
 	clause := acc.AddImplicit(op, entryOps[kind], kind, v)
@@ -184,9 +184,9 @@ func (m mapper) add(op *mlir.Op, v fir.Variable, kind, name string) acc.Clause {
 	case "firstprivate":
 		clause.SetAttr("recipe", m.copyRecipe(v.Type))
 	case "copy":
-		clause.AddExit(op, "acc.copyout")
+		clause.AddExit(op, acc.CopyoutOp)
 	case "copyin", "present", "no_create":
-		clause.AddExit(op, "acc.delete")
+		clause.AddExit(op, acc.DeleteOp)
 	}
 	return clause
 }
@@ -195,13 +195,13 @@ func (m mapper) add(op *mlir.Op, v fir.Variable, kind, name string) acc.Clause {
 func (m mapper) copyRecipe(ref mlir.Type) mlir.Attr {
 	name := "firstprivatization_" + string(ref)
 	if m.symbols[name] == nil {
-		recipe := mlir.AtStart(m.c.Host.Body(), nil).Op("acc.firstprivate.recipe", nil, nil,
+		recipe := mlir.AtStart(m.c.Host.Body(), nil).Op(acc.FirstprivateRecipeOp, nil, nil,
 			mlir.Named("sym_name", mlir.StringAttr(name)), mlir.Named("type", mlir.Attr(ref)))
 		b := fir.AtEnd(recipe.AddRegion().AddBlock(ref), nil)
-		b.Op("acc.yield", mlir.Values(b.Alloca(fir.Inner(ref))), nil)
+		b.Op(acc.YieldOp, mlir.Values(b.Alloca(fir.Inner(ref))), nil)
 		b = fir.AtEnd(recipe.AddRegion().AddBlock(ref, ref), nil)
 		b.Store(b.Load(b.Block.Args[0]), b.Block.Args[1])
-		b.Op("acc.terminator", nil, nil)
+		b.Op(acc.TerminatorOp, nil, nil)
 		recipe.AddRegion()
 		m.symbols[name] = recipe
 	}

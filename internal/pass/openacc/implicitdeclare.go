@@ -7,6 +7,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -43,16 +44,16 @@ type declarer struct {
 
 func (d declarer) visit(scope *mlir.Op, isRoutine bool) {
 	for op := range scope.All() {
-		if op.Is("fir.address_of") && !analysis.IsNeeded(op.Result()) {
+		if op.Is(fir.AddressOfOp) && !analysis.IsNeeded(op.Result()) {
 			continue
 		}
 		d.declareAll(analysis.Refers(op, d.symbols))
-		if op.Is("fir.dispatch", "fir.select_type") {
+		if op.Is(fir.DispatchOp, fir.SelectTypeOp) {
 			for _, info := range analysis.Extensions(d.c.Host, op.Operands[0].Type) {
 				d.declareType(mlir.Type(info.Attr("type")))
 			}
 		}
-		if global := d.symbols[op.Attr("symbol").Text()]; isRoutine && global.Is("fir.global") {
+		if global := d.symbols[op.Attr("symbol").Text()]; isRoutine && global.Is(fir.GlobalOp) {
 			d.checkDeclared(op, global)
 		}
 	}
@@ -60,14 +61,14 @@ func (d declarer) visit(scope *mlir.Op, isRoutine bool) {
 
 func (d declarer) declareType(t mlir.Type) {
 	if name := analysis.TypeDescriptor(t, d.symbols); name != "" && !d.symbols[name].Has("acc.declare") {
-		use := mlir.NewOp("fir.address_of", nil, nil, nil, mlir.Named("symbol", mlir.SymbolAttr(name)))
+		use := mlir.NewOp(fir.AddressOfOp, nil, nil, nil, mlir.Named("symbol", mlir.SymbolAttr(name)))
 		d.declareAll(analysis.Refers(use, d.symbols))
 	}
 }
 
 func (d declarer) declareAll(names []string) {
 	for _, name := range names {
-		if global := d.symbols[name]; global.Is("fir.global") && !global.Has("acc.declare") && analysis.IsImmutable(global) {
+		if global := d.symbols[name]; global.Is(fir.GlobalOp) && !global.Has("acc.declare") && analysis.IsImmutable(global) {
 			global.SetAttr("acc.declare", "#acc.declare<dataClause = acc_copyin, implicit = true>")
 		}
 	}
@@ -76,7 +77,7 @@ func (d declarer) declareAll(names []string) {
 // checkDeclared lets a saved local pass: the device has its own, which starts from the initial value.
 func (d declarer) checkDeclared(use, global *mlir.Op) {
 	if !d.c.Options.SIMT() || global.Has("acc.declare") || global.Has(fir.SharedMark) || !fir.IsDefined(global) ||
-		global.Attr("linkName") == `"internal"` && isLocalOf(global, use.Enclosing("func.func")) {
+		global.Attr("linkName") == `"internal"` && isLocalOf(global, use.Enclosing(std.FuncOp)) {
 		return
 	}
 	name, place := fir.SourceName(global.Symbol()), "where it is declared"
@@ -101,10 +102,10 @@ func isLocalOf(global, function *mlir.Op) bool {
 // constant arrays, and the types whose bindings are routines.
 func (d declarer) declareForOtherFiles() {
 	for op := d.c.Host.Body().First; op != nil; op = op.Next {
-		if op.Is("fir.global") && strings.HasPrefix(op.Symbol(), "_QM") && !op.Has("linkName") && !fir.IsTrivial(mlir.Type(op.Attr("type"))) && op.Has("constant") && fir.IsDefined(op) {
+		if op.Is(fir.GlobalOp) && strings.HasPrefix(op.Symbol(), "_QM") && !op.Has("linkName") && !fir.IsTrivial(mlir.Type(op.Attr("type"))) && op.Has("constant") && fir.IsDefined(op) {
 			d.declareAll([]string{op.Symbol()})
 		}
-		if op.Is("fir.type_info") && slices.ContainsFunc(op.Collect("fir.dt_entry"), func(entry *mlir.Op) bool {
+		if op.Is(fir.TypeInfoOp) && slices.ContainsFunc(op.Collect(fir.DTEntryOp), func(entry *mlir.Op) bool {
 			binding := d.symbols[entry.Attr("proc").Text()]
 			return binding != nil && IsDeviceProcedure(binding)
 		}) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -25,7 +26,7 @@ func ImportIntents(c *pass.Context) {
 	modules := map[string]map[string][]mlir.Attr{}
 	for op := c.Host.Body().First; op != nil; op = op.Next {
 		name := moduleProcedure.FindStringSubmatch(op.Symbol())
-		if !op.Is("func.func") || fir.IsDefined(op) || name == nil {
+		if !op.Is(std.FuncOp) || fir.IsDefined(op) || name == nil {
 			continue
 		}
 		if modules[name[1]] == nil {

@@ -7,6 +7,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/sharing"
@@ -36,7 +37,7 @@ func outermost(op *mlir.Op) []*mlir.Op {
 	for _, region := range op.Regions {
 		for _, block := range region.Blocks {
 			for inner := block.First; inner != nil; inner = inner.Next {
-				if inner.Is("acc.loop") || inner.Is(acc.Computes...) || acc.CallLevels(inner) != 0 {
+				if inner.Is(acc.LoopOp) || inner.Is(acc.Computes...) || acc.CallLevels(inner) != 0 {
 					found = append(found, inner)
 				} else {
 					found = append(found, outermost(inner)...)
@@ -50,7 +51,7 @@ func outermost(op *mlir.Op) []*mlir.Op {
 func (a assigner) inside(scope *mlir.Op, free acc.Levels) {
 	for _, op := range outermost(scope) {
 		switch {
-		case op.Is("acc.serial"):
+		case op.Is(acc.SerialOp):
 			a.inside(op, 0)
 		case op.Is(acc.Computes...):
 			a.inside(op, acc.AllLevels)
@@ -58,7 +59,7 @@ func (a assigner) inside(scope *mlir.Op, free acc.Levels) {
 				acc.SetOperands(op, acc.NumGangs, fir.Before(op).Int(1, fir.I32))
 				op.SetAttr(acc.OneGang, mlir.Unit)
 			}
-		case op.Is("acc.loop"):
+		case op.Is(acc.LoopOp):
 			loop := acc.Loop{Op: op}
 			a.assign(loop, free)
 			inside := free & loop.Levels().Inside()
@@ -66,7 +67,7 @@ func (a assigner) inside(scope *mlir.Op, free acc.Levels) {
 				inside |= free & acc.Gang
 			}
 			a.inside(op, inside)
-		case analysis.InDeviceCode(op) && op.Enclosing("acc.serial") == nil && acc.CallLevels(op)&^free != 0:
+		case analysis.InDeviceCode(op) && op.Enclosing(acc.SerialOp) == nil && acc.CallLevels(op)&^free != 0:
 			a.c.Errorf(op, "'%s' is a %s routine, and is called inside a loop that already uses that level",
 				fir.SourceName(fir.Callee(op)), acc.CallLevels(op).Outermost())
 		}
@@ -78,13 +79,13 @@ func (a assigner) assign(loop acc.Loop, free acc.Levels) {
 	switch {
 	case loop.Mode() == acc.Seq:
 		loop.SetLevels(0)
-	case loop.Enclosing("acc.serial") != nil:
+	case loop.Enclosing(acc.SerialOp) != nil:
 		loop.KeepSerial("in a serial construct")
 	case loop.Mode() == acc.Auto:
 		loop.KeepSerial("its iterations are not known to be independent")
 	case asked&^free != 0:
 		reason := fmt.Sprintf("the %s level is not free here", (asked &^ free).Outermost())
-		if routine, _ := acc.RoutineOf(loop.Enclosing("func.func")); !analysis.InDeviceCode(loop.Op) && asked&^routine.Levels != 0 {
+		if routine, _ := acc.RoutineOf(loop.Enclosing(std.FuncOp)); !analysis.InDeviceCode(loop.Op) && asked&^routine.Levels != 0 {
 			reason = fmt.Sprintf("the procedure is not an '!$acc routine %s'", asked.Outermost())
 		}
 		if loop.SetLevels(asked & free); loop.Levels() == 0 {
@@ -93,7 +94,7 @@ func (a assigner) assign(loop acc.Loop, free acc.Levels) {
 		a.c.Warnf(loop.Op, "this loop runs as '%s', not '%s': %s", loop.Levels(), asked, reason)
 	case asked == 0:
 		loop.SetLevels(a.choose(loop, free&acc.LevelsInside(loop.Op).Outside()))
-		if loop.Levels() == 0 && free == 0 && !analysis.InDeviceCode(loop.Op) && loop.Enclosing("acc.loop") == nil {
+		if loop.Levels() == 0 && free == 0 && !analysis.InDeviceCode(loop.Op) && loop.Enclosing(acc.LoopOp) == nil {
 			loop.KeepSerial("not in a compute construct or a gang, worker or vector routine")
 		} else if loop.Levels() == 0 {
 			loop.KeepSerial("other loops use every level")
@@ -136,8 +137,8 @@ func (a assigner) needsOneGang(construct *mlir.Op) bool {
 			}
 			// The sums of a scalar meet when the kernel ends, and those of an array as each gang is done.
 			if slices.ContainsFunc(ix.Named(v), func(other analysis.Access) bool {
-				repeated := other.Op.Enclosing("acc.loop", "fir.do_loop", "scf.execute_region")
-				return (!other.Op.Is("acc.reduction") || acc.Clause{Op: other.Op}.Operator() != clause.Operator()) && !other.IsDescriptor() &&
+				repeated := other.Op.Enclosing(acc.LoopOp, fir.DoLoopOp, std.ExecuteRegionOp)
+				return (!other.Op.Is(acc.ReductionOp) || acc.Clause{Op: other.Op}.Operator() != clause.Operator()) && !other.IsDescriptor() &&
 					(!v.IsScalar() || ix.Precedes(loop.Op, other.Op) || construct.Contains(repeated) && repeated.Contains(loop.Op))
 			}) {
 				a.c.Warnf(loop.Op, "this region runs as one gang, as it uses '%s' beside its reduction across gangs", v.Name())

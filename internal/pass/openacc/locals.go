@@ -7,6 +7,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -29,11 +30,11 @@ func EndLocals(c *pass.Context) {
 		for _, address := range dynamicallyMapped(function) {
 			place := analysis.PlaceOf(address, nil)
 			if place.Indirect || !place.Declared() || place.Def.Block != function.Body() || fir.IsHolder(place.Type) ||
-				!place.Def.Operands[0].DefinedBy("fir.alloca") || slices.Contains(ended, place.Variable) {
+				!place.Def.Operands[0].DefinedBy(fir.AllocaOp) || slices.Contains(ended, place.Variable) {
 				continue
 			}
 			ended = append(ended, place.Variable)
-			for _, end := range function.Collect("func.return") {
+			for _, end := range function.Collect(std.ReturnOp) {
 				b := fir.Before(end)
 				b.Call("accord_end_local", nil, b.Convert(place.Descriptor(b), fir.Box("none")))
 			}
@@ -42,8 +43,8 @@ func EndLocals(c *pass.Context) {
 }
 
 func dynamicallyMapped(function *mlir.Op) (addresses []*mlir.Value) {
-	for _, op := range function.Collect("acc.enter_data", "fir.call") {
-		if op.Is("acc.enter_data") {
+	for _, op := range function.Collect(acc.EnterDataOp, fir.CallOp) {
+		if op.Is(acc.EnterDataOp) {
 			addresses = append(addresses, acc.Operands(op, acc.Data)...)
 		} else if mappingRoutine.MatchString(fir.Callee(op)) {
 			addresses = append(addresses, op.Operands[0])

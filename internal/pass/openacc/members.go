@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 )
@@ -19,7 +21,7 @@ func (m mapper) mapMembers(construct *mlir.Op, parent fir.Variable) {
 	}
 	b := fir.Before(construct)
 	address := parent.Address(b)
-	missing := b.Binary("arith.andi", b.IsNotNull(address), b.Compare(fir.EQ, rt.IsPresent(b, address), b.Int(0, fir.I32)))
+	missing := b.Binary(arith.AndIOp, b.IsNotNull(address), b.Compare(fir.EQ, rt.IsPresent(b, address), b.Int(0, fir.I32)))
 	for _, member := range members {
 		holder := b.OrNull(missing, member.Type, func(b fir.Builder) *mlir.Value {
 			return reach(b, member, pointersTo(member, construct), construct, mlir.ValueMap{})
@@ -34,7 +36,7 @@ func usedMembers(ix *analysis.Index, v fir.Variable) (members []*mlir.Value) {
 	construct := ix.Scope
 	// reach tests each descriptor on the way, and the runtime follows no address that is null.
 	onHost := func(op *mlir.Op) bool {
-		if !op.Is("fir.load") {
+		if !op.Is(fir.LoadOp) {
 			return analysis.CannotFail(op) || analysis.Base(op.Result()) != nil
 		}
 		place := analysis.PlaceOf(op.Operands[0], construct)
@@ -42,8 +44,8 @@ func usedMembers(ix *analysis.Index, v fir.Variable) (members []*mlir.Value) {
 	}
 	for _, access := range ix.Named(v) {
 		holder := access.Address
-		if !access.Read || !fir.IsHolder(holder.Type) || !holder.DefinedBy("hlfir.designate") ||
-			access.Op.Is("fir.load") && !touches(construct, v, access.Op.Result()) {
+		if !access.Read || !fir.IsHolder(holder.Type) || !holder.DefinedBy(hlfir.DesignateOp) ||
+			access.Op.Is(fir.LoadOp) && !touches(construct, v, access.Op.Result()) {
 			continue
 		}
 		if ix.Invariant(holder, onHost) &&
@@ -58,7 +60,7 @@ func usedMembers(ix *analysis.Index, v fir.Variable) (members []*mlir.Value) {
 // pointersTo lists the descriptors that the construct loads on its way to a member, outermost first.
 func pointersTo(member *mlir.Value, construct *mlir.Op) (boxes []*mlir.Value) {
 	for v := member; v != nil && v.DefinedIn(construct); v = analysis.Base(v) {
-		if v.DefinedBy("fir.load") {
+		if v.DefinedBy(fir.LoadOp) {
 			boxes = slices.Insert(boxes, 0, v)
 		}
 	}

@@ -40,7 +40,7 @@ func ImportDeclares(c *pass.Context) {
 	}
 	symbols := c.Host.Symbols()
 	for op := range c.Host.Op.All() {
-		if op.Is("fir.global") && !fir.IsDefined(op) {
+		if op.Is(fir.GlobalOp) && !fir.IsDefined(op) {
 			mark(op, op.Symbol())
 		} else if fir.IsDeclare(op) && fir.VariableOf(op.Result()).Storage() != nil { // of a common block
 			if global := symbols[fir.VariableOf(op.Result()).Global()]; global != nil {

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 )
 
@@ -12,7 +14,7 @@ import (
 // as `copyin(p%table)` does for an array of fixed size, and no clause maps a whole variable.
 func typesMappedInParts(m *mlir.Module) map[mlir.Type]bool {
 	inParts := map[mlir.Type]bool{}
-	clauses := m.Op.Collect("acc.copyin", "acc.create")
+	clauses := m.Op.Collect(acc.CopyinOp, acc.CreateOp)
 	for _, clause := range clauses {
 		for v := clause.Operands[0]; fir.IsMember(v.Def) && !fir.IsHolder(v.Type); v = v.Def.Operands[0] {
 			inParts[fir.Element(v.Def.Operands[0].Type)] = true
@@ -56,7 +58,7 @@ func isPlainUse(op *mlir.Op) bool {
 		return false
 	}
 	// A kernel has its own copy of a variable's descriptor, so it may only read it.
-	return !fir.IsHolder(op.Result().Type) || !slices.ContainsFunc(op.Result().Uses(), func(use mlir.Use) bool { return !use.Op.Is("fir.load") })
+	return !fir.IsHolder(op.Result().Type) || !slices.ContainsFunc(op.Result().Uses(), func(use mlir.Use) bool { return !use.Op.Is(fir.LoadOp) })
 }
 
 // wholeMember names, ahead of the construct, all of the member that a designator in it names a part of.
@@ -70,9 +72,9 @@ func wholeMember(designator, construct *mlir.Op) *mlir.Value {
 	t := members[slices.IndexFunc(members, func(member fir.Member) bool { return member.Name == name.Text() })].Type
 	shape := analysis.Recompute(b, designator.Segment(1)[0], construct, mlir.ValueMap{})
 	result := fir.Ref(t)
-	if shape.DefinedBy("fir.shape_shift") {
+	if shape.DefinedBy(fir.ShapeShiftOp) {
 		result = fir.Box(t)
 	}
 	operands, segments := mlir.Segments(mlir.Values(parent), nil, nil, nil, mlir.Values(shape), nil)
-	return b.Value("hlfir.designate", result, operands, segments, mlir.Named("component", name), mlir.Named("is_triplet", "array<i1>"))
+	return b.Value(hlfir.DesignateOp, result, operands, segments, mlir.Named("component", name), mlir.Named("is_triplet", "array<i1>"))
 }

@@ -12,12 +12,12 @@ import (
 func Recipes(c *pass.Context) {
 	symbols := c.Host.Symbols()
 	for _, op := range c.Host.Op.Collect(acc.Privatizations...) {
-		if recipe := symbols[op.Attr("recipe").Text()]; recipe.Is("acc.reduction.recipe") {
+		if recipe := symbols[op.Attr("recipe").Text()]; recipe.Is(acc.ReductionRecipeOp) {
 			acc.Clause{Op: op}.SetOperator(acc.Operator(recipe.Attr("reductionOperator").Inner()))
 		}
 		op.RemoveAttr("recipe")
 	}
-	for _, op := range c.Host.Op.Collect("acc.private.recipe", "acc.firstprivate.recipe", "acc.reduction.recipe") {
+	for _, op := range c.Host.Op.Collect(acc.PrivateRecipeOp, acc.FirstprivateRecipeOp, acc.ReductionRecipeOp) {
 		op.Erase()
 	}
 }

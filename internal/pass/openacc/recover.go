@@ -6,6 +6,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/sharing"
@@ -18,7 +19,7 @@ func RecoverLoops(c *pass.Context) {
 		depth := nestDepth(loop)
 		if loop.Has("unstructured") && loop.Dimensions() == 0 {
 			if !recoverNest(loop, depth) {
-				if loop.Mode() == acc.Independent && loop.Enclosing("acc.serial") == nil {
+				if loop.Mode() == acc.Independent && loop.Enclosing(acc.SerialOp) == nil {
 					c.Warnf(loop.Op, "this loop runs serially: a branch leaves it, or it has no trip count")
 				}
 				loop.KeepSerial("a branch leaves the loop")
@@ -29,7 +30,7 @@ func RecoverLoops(c *pass.Context) {
 	}
 	sharer := sharing.New(c)
 	for _, loop := range acc.Loops(c.Host.Op) {
-		if loop.Mode() != acc.Independent || !sharing.ScopeOf(loop.Op).Is("acc.parallel", "func.func") {
+		if loop.Mode() != acc.Independent || !sharing.ScopeOf(loop.Op).Is(acc.ParallelOp, std.FuncOp) {
 			keepIndex(c.Memory(loop.Op), sharer, loop)
 		}
 	}
@@ -44,7 +45,7 @@ func keepIndex(m *analysis.Memory, sharer *sharing.Sharer, loop acc.Loop) {
 		// Outside a region, a variable that other procedures share is not worth a kernel for what is not promised.
 		switch {
 		case !clause.Implicit() || !sharer.IsNeeded(index, loop.Op):
-		case !scope.Is("func.func") && m.Locate(index.Value).Kind != analysis.Local && !m.ReadAfter(index, loop.Op, scope):
+		case !scope.Is(std.FuncOp) && m.Locate(index.Value).Kind != analysis.Local && !m.ReadAfter(index, loop.Op, scope):
 		case loop.Dimensions() == 0:
 			clause.Remove()
 		case loop.Dimensions() == 1:
@@ -67,16 +68,16 @@ func recoverNest(loop acc.Loop, depth int) bool {
 		return false
 	}
 	entry.Region.EraseBlocks(func(block *mlir.Block) bool { return block == l.Header })
-	l.Unwind("acc.yield", loop.Loc)
+	l.Unwind(acc.YieldOp, loop.Loc)
 	index := l.SetIndex.Operands[1]
 	l.SetIndex.Erase()
 	entry.Last.Erase()
 	for _, op := range entry.Ops() {
 		// flang keeps a step that is not a constant in a temporary, for the latch.
-		keepsStep := op.Is("fir.store") && op.Operands[0] == l.Step && op.Operands[1].DefinedIn(loop.Op)
+		keepsStep := op.Is(fir.StoreOp) && op.Operands[0] == l.Step && op.Operands[1].DefinedIn(loop.Op)
 		if keepsStep {
 			op.Erase()
-		} else if !op.Is("fir.alloca") {
+		} else if !op.Is(fir.AllocaOp) {
 			op.MoveBefore(loop.Op)
 		}
 	}
@@ -109,11 +110,11 @@ func recoverInner(outer acc.Loop, depth int) {
 	setIndex := old.Args[0].Uses()[0].Op
 	b.Insert(setIndex).SetOperand(0, b.Block.Args[0])
 	old.Args = nil
-	inner := acc.Loop{Op: acc.New(b.Builder, "acc.loop")}
+	inner := acc.Loop{Op: acc.New(b.Builder, acc.LoopOp)}
 	inner.Regions[0].TakeBlocks(holder)
 	inner.SetMode(outer.Mode())
 	inner.SetAttr(collapsed, mlir.Unit)
-	b.Op("acc.yield", nil, nil)
+	b.Op(acc.YieldOp, nil, nil)
 	recoverNest(inner, depth)
 	joinBlocks(inner.Op)
 	analysis.EraseDead(outer.Op)

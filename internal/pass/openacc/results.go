@@ -3,6 +3,7 @@ package openacc
 import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -13,10 +14,10 @@ func ResultsApart(c *pass.Context) {
 	if !c.Options.SIMT() {
 		return
 	}
-	for _, assignment := range c.Host.Op.Collect("hlfir.assign") {
+	for _, assignment := range c.Host.Op.Collect(hlfir.AssignOp) {
 		result := assignment.Operands[0]
-		if result.DefinedBy("hlfir.eval_in_mem") && !analysis.InDeviceCode(assignment) && c.Memory(assignment).MayBeMapped(assignment.Operands[1]) {
-			assignment.SetOperand(0, fir.Before(assignment).Value("hlfir.no_reassoc", result.Type, mlir.Values(result)))
+		if result.DefinedBy(hlfir.EvalInMemOp) && !analysis.InDeviceCode(assignment) && c.Memory(assignment).MayBeMapped(assignment.Operands[1]) {
+			assignment.SetOperand(0, fir.Before(assignment).Value(hlfir.NoReassocOp, result.Type, mlir.Values(result)))
 		}
 	}
 }

@@ -5,7 +5,9 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/cufir"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -14,14 +16,14 @@ import (
 // directive names (OpenACC 3.3, 2.15.1). On each call in device code it notes the levels that the routine uses.
 func ImplicitRoutine(c *pass.Context) {
 	symbols := c.Host.Symbols()
-	work := c.Host.Op.Collect(slices.Concat(acc.Computes, []string{"cuf.kernel"})...)
+	work := c.Host.Op.Collect(slices.Concat(acc.Computes, []string{cufir.KernelOp})...)
 	for _, function := range fir.Functions(c.Host) {
 		if isRoutine(function) || isCUDADeviceProcedure(function) {
 			work = append(work, function)
 		}
 	}
 	reach := func(function *mlir.Op) {
-		if function.Is("func.func") && function.Body() != nil && !isRoutine(function) && !isCUDADeviceProcedure(function) {
+		if function.Is(std.FuncOp) && function.Body() != nil && !isRoutine(function) && !isCUDADeviceProcedure(function) {
 			addRoutine(c, function)
 			c.Remarkf(function, "Generating implicit acc routine seq")
 			work = append(work, function)
@@ -36,7 +38,7 @@ func ImplicitRoutine(c *pass.Context) {
 				} else {
 					reach(function)
 				}
-				if routine.Levels != 0 && op.Is("fir.call", "fir.dispatch") {
+				if routine.Levels != 0 && op.Is(fir.CallOp, fir.DispatchOp) {
 					acc.SetCallLevels(op, routine.Levels)
 				}
 			}
@@ -52,7 +54,7 @@ func isRoutine(function *mlir.Op) bool {
 // addRoutine writes the directive as MLIR does, and notes it on the function.
 func addRoutine(c *pass.Context, function *mlir.Op) {
 	name := c.Unique("acc_routine_implicit")
-	mlir.Before(function).Op("acc.routine", nil, nil, mlir.Named("sym_name", mlir.StringAttr(name)),
+	mlir.Before(function).Op(acc.RoutineOp, nil, nil, mlir.Named("sym_name", mlir.StringAttr(name)),
 		mlir.Named("func_name", mlir.SymbolAttr(function.Symbol())), mlir.Named("implicit", mlir.Unit), mlir.Named("seq", acc.AnyDevice))
 	function.SetAttr("acc.routine_info", "#acc.routine_info<["+mlir.SymbolAttr(name)+"]>")
 	acc.SetRoutine(function, acc.Routine{})
@@ -85,9 +87,9 @@ func bind(m *mlir.Module, call *mlir.Op, symbols map[string]*mlir.Op, name strin
 // host and CPU kernels, so there the choice waits for run time.
 func BindRoutines(c *pass.Context) {
 	symbols := c.Host.Symbols()
-	for _, call := range c.Host.Op.Collect("fir.call") {
+	for _, call := range c.Host.Op.Collect(fir.CallOp) {
 		routine, _ := acc.RoutineOf(symbols[fir.Callee(call)])
-		_, inRoutine := acc.RoutineOf(call.Enclosing("func.func"))
+		_, inRoutine := acc.RoutineOf(call.Enclosing(std.FuncOp))
 		switch {
 		case routine.Bind == "":
 		case analysis.InDeviceCode(call):

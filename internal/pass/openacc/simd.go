@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/omp"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -11,7 +13,7 @@ import (
 func runInOrder(simd *mlir.Op) {
 	const privates, reductions = 5, 6
 	nest := simd.Body().First
-	if !nest.Is("omp.loop_nest") {
+	if !nest.Is(omp.LoopNestOp) {
 		return
 	}
 	b := fir.Before(simd)
@@ -25,12 +27,12 @@ func runInOrder(simd *mlir.Op) {
 	var open func(b fir.Builder, dim int)
 	open = func(b fir.Builder, dim int) {
 		if dim == len(indices) {
-			body := b.Op("scf.execute_region", nil, nil).AddRegion()
+			body := b.Op(std.ExecuteRegionOp, nil, nil).AddRegion()
 			body.TakeBlocks(nest.Regions[0])
 			body.Blocks[0].Args = nil
 			for _, block := range body.Blocks {
-				if block.Last.Is("omp.yield") {
-					block.Last.Name = "scf.yield"
+				if block.Last.Is(omp.YieldOp) {
+					block.Last.Name = std.YieldOp
 				}
 			}
 			return

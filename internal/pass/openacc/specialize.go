@@ -6,6 +6,8 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/omp"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -14,9 +16,9 @@ import (
 const Specialized = "acc.specialized_routine"
 
 var (
-	hostConstructs = []string{"acc.data", "acc.host_data", "acc.kernel_environment", "acc.parallel", "acc.serial", "acc.kernels"}
-	hostDirectives = []string{"acc.enter_data", "acc.exit_data", "acc.update", "acc.declare_enter", "acc.declare_exit",
-		"acc.init", "acc.shutdown", "acc.set", "acc.wait"}
+	hostConstructs = []string{acc.DataOp, acc.HostDataOp, acc.KernelEnvironmentOp, acc.ParallelOp, acc.SerialOp, acc.KernelsOp}
+	hostDirectives = []string{acc.EnterDataOp, acc.ExitDataOp, acc.UpdateOp, acc.DeclareEnterOp, acc.DeclareExitOp,
+		acc.InitOp, acc.ShutdownOp, acc.SetOp, acc.WaitOp}
 )
 
 // SpecializeForDevice removes from device code the directives that only mean something on the host: in all
@@ -39,7 +41,7 @@ func SpecializeForDevice(c *pass.Context) {
 }
 
 func strip(scope *mlir.Op) {
-	for _, simd := range scope.Collect("omp.simd") {
+	for _, simd := range scope.Collect(omp.SimdOp) {
 		runInOrder(simd)
 	}
 	for _, op := range slices.Backward(scope.Collect(slices.Concat(hostDirectives, acc.Exits)...)) {
@@ -56,7 +58,7 @@ func strip(scope *mlir.Op) {
 	for _, op := range scope.Collect(acc.Entries...) {
 		op.Replace(op.Operands[0])
 	}
-	for _, call := range scope.Collect("fir.call") {
+	for _, call := range scope.Collect(fir.CallOp) {
 		if fir.Callee(call) == InKernel {
 			bound := call.Result().Uses()[0].Op.Result().Uses()[0].Op
 			results := slices.Clone(bound.Body().Last.Operands)
@@ -71,7 +73,7 @@ func strip(scope *mlir.Op) {
 // a CPU kernel can share a loop, and only in a gang routine; other orphaned loops lose their gang level.
 func SpecializeForHost(c *pass.Context) {
 	for _, loop := range acc.Loops(c.Host.Op) {
-		if routine, _ := acc.RoutineOf(loop.Enclosing("func.func")); analysis.InDeviceCode(loop.Op) {
+		if routine, _ := acc.RoutineOf(loop.Enclosing(std.FuncOp)); analysis.InDeviceCode(loop.Op) {
 			continue
 		} else if routine.Levels == 0 {
 			loop.SetMode(acc.Seq)

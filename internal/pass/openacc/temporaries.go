@@ -16,13 +16,13 @@ import (
 func sinkTemporaries(construct *mlir.Op) {
 	for _, v := range construct.Captures() {
 		name := fir.VariableOf(v).Name()
-		if fir.IsRef(v.Type) && fir.IsTuple(fir.Inner(v.Type)) && !v.DefinedBy("fir.address_of") {
+		if fir.IsRef(v.Type) && fir.IsTuple(fir.Inner(v.Type)) && !v.DefinedBy(fir.AddressOfOp) {
 			for _, use := range v.Uses() {
 				if construct.Contains(use.Op) {
 					use.Op.SetOperand(use.Index, refillTuple(fir.Before(use.Op), v))
 				}
 			}
-		} else if v.DefinedBy("fir.alloca") && (name == "" || strings.HasPrefix(name, ".")) {
+		} else if v.DefinedBy(fir.AllocaOp) && (name == "" || strings.HasPrefix(name, ".")) {
 			sinkAlloca(v)
 		}
 	}
@@ -30,7 +30,7 @@ func sinkTemporaries(construct *mlir.Op) {
 
 // sinkAlloca moves storage into the innermost loop or compute construct that holds all its uses.
 func sinkAlloca(v *mlir.Value) {
-	homes, uses := append([]string{"acc.loop"}, acc.Computes...), v.Uses()
+	homes, uses := append([]string{acc.LoopOp}, acc.Computes...), v.Uses()
 	home := uses[0].Op.Enclosing(homes...)
 	for home != nil && slices.ContainsFunc(uses, func(use mlir.Use) bool { return !home.Contains(use.Op) }) {
 		home = home.Enclosing(homes...)
@@ -45,12 +45,12 @@ func sinkAlloca(v *mlir.Value) {
 func refillTuple(b fir.Builder, tuple *mlir.Value) *mlir.Value {
 	fresh := b.Alloca(fir.Inner(tuple.Type))
 	for _, use := range tuple.Uses() {
-		if !use.Op.Is("fir.coordinate_of") {
+		if !use.Op.Is(fir.CoordinateOfOp) {
 			continue
 		}
 		field := b.Insert(use.Op.Clone(mlir.ValueMap{tuple: fresh})).Result()
 		for _, access := range use.Op.Result().Uses() {
-			if access.Op.Is("fir.store") {
+			if access.Op.Is(fir.StoreOp) {
 				b.Store(readdress(b.Builder, access.Op.Operands[0]), field)
 			} else if declares := analysis.Declarations(access.Op.Result()); len(declares) > 0 {
 				b.Store(asField(b, fir.VariableOf(declares[0].Result()), fir.Inner(field.Type)), field)

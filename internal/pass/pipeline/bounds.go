@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -12,7 +13,7 @@ import (
 // them in line with subscripts that are wrong for any other lower bound. Their results do not depend on the bounds.
 func dropLowerBounds(c *pass.Context) {
 	for _, m := range c.Modules() {
-		for _, op := range m.Op.Collect("hlfir.cshift", "hlfir.eoshift", "hlfir.reshape") {
+		for _, op := range m.Op.Collect(hlfir.CshiftOp, hlfir.EoshiftOp, hlfir.ReshapeOp) {
 			for i, array := range op.Operands {
 				if !fir.IsBox(array.Type) || fir.Rank(array.Type) == 0 {
 					continue

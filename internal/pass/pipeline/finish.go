@@ -6,6 +6,8 @@ import (
 
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/omp"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -16,7 +18,7 @@ func isOffloadName(name string) bool {
 }
 
 func isDirective(op *mlir.Op) bool {
-	return isOffloadName(op.Name) && !op.Is("acc.bounds", "acc.yield", "acc.terminator")
+	return isOffloadName(op.Name) && !op.Is(acc.BoundsOp, acc.YieldOp, acc.TerminatorOp)
 }
 
 // hasOffloading reports whether any pass has work in the module.
@@ -34,14 +36,14 @@ func hasOffloading(m *mlir.Module) bool {
 // in silence. Stack storage of a fixed size moves to its function's entry, out of any loop.
 func finish(c *pass.Context) {
 	for _, m := range c.Modules() {
-		for _, op := range m.Op.Collect("acc.firstprivate.recipe", "acc.routine") {
+		for _, op := range m.Op.Collect(acc.FirstprivateRecipeOp, acc.RoutineOp) {
 			op.Erase()
 		}
 		for op := range m.Op.All() {
 			if isDirective(op) {
 				c.Errorf(op, "'%s' is not supported here", strings.TrimPrefix(acc.Spelling(op), "cuf "))
 			}
-			if m == c.Device && strings.HasPrefix(op.Name, "omp.") && op.Enclosing("func.func") != nil && !strings.HasPrefix(op.Parent().Name, "omp.") {
+			if m == c.Device && strings.HasPrefix(op.Name, "omp.") && op.Enclosing(std.FuncOp) != nil && !strings.HasPrefix(op.Parent().Name, "omp.") {
 				c.Errorf(op, "OpenMP's '%s' cannot stand in device code", strings.TrimPrefix(op.Name, "omp."))
 			}
 			op.RemoveAttr("acc.declare", "acc.routine_info")
@@ -54,9 +56,9 @@ func finish(c *pass.Context) {
 }
 
 func hoistAllocas(function *mlir.Op) {
-	for _, op := range function.Collect("fir.alloca") {
+	for _, op := range function.Collect(fir.AllocaOp) {
 		entry := fir.Frame(op.Block).Body()
-		if len(op.Operands) == 0 && op.Block != entry && !op.Parent().Is("fir.do_concurrent") && op.Enclosing("omp.loop_nest") == nil {
+		if len(op.Operands) == 0 && op.Block != entry && !op.Parent().Is(fir.DoConcurrentOp) && op.Enclosing(omp.LoopNestOp) == nil {
 			op.MoveBefore(entry.First)
 		}
 	}

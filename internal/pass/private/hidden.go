@@ -10,6 +10,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -23,7 +24,7 @@ func RestoreHidden(c *pass.Context) {
 	for _, function := range fir.Functions(c.Host) {
 		var markers []*mlir.Op
 		found := false
-		for _, op := range function.Collect(append([]string{"hlfir.declare", "acc.loop"}, acc.Computes...)...) {
+		for _, op := range function.Collect(append([]string{hlfir.DeclareOp, acc.LoopOp}, acc.Computes...)...) {
 			if !fir.IsDeclare(op) {
 				restore(c, op, markers)
 				markers = nil
@@ -76,7 +77,7 @@ func takeValue(temporary *mlir.Value) *mlir.Value {
 	value := store.Operands[0]
 	store.Erase()
 	temporary.Def.Erase()
-	if value.DefinedBy("hlfir.no_reassoc") {
+	if value.DefinedBy(hlfir.NoReassocOp) {
 		return value.Def.Operands[0]
 	}
 	return value
@@ -84,7 +85,7 @@ func takeValue(temporary *mlir.Value) *mlir.Value {
 
 // named is the variable or member that a selector names. For an allocatable or a pointer that is not its data.
 func named(selector *mlir.Value) fir.Variable {
-	for !fir.IsDeclare(selector.Def) && !fir.IsMember(selector.Def) && !selector.DefinedBy("hlfir.parent_comp") && analysis.Base(selector) != nil {
+	for !fir.IsDeclare(selector.Def) && !fir.IsMember(selector.Def) && !selector.DefinedBy(hlfir.ParentCompOp) && analysis.Base(selector) != nil {
 		selector = analysis.Base(selector)
 	}
 	return fir.VariableOf(selector)
@@ -148,9 +149,9 @@ func placeMember(member fir.Variable, op *mlir.Op) fir.Variable {
 // dimension gives the lower bound and the extent of one dimension of an array, which may be absent.
 func dimension(b fir.Builder, v fir.Variable, dim int) (lower, extent *mlir.Value) {
 	switch shape := v.Shape(); {
-	case shape != nil && shape.DefinedBy("fir.shape"):
+	case shape != nil && shape.DefinedBy(fir.ShapeOp):
 		return b.Index(1), b.Convert(shape.Def.Operands[dim], fir.Index)
-	case shape != nil && shape.DefinedBy("fir.shape_shift"):
+	case shape != nil && shape.DefinedBy(fir.ShapeShiftOp):
 		return b.Convert(shape.Def.Operands[2*dim], fir.Index), b.Convert(shape.Def.Operands[2*dim+1], fir.Index)
 	}
 	read := func(b fir.Builder) []*mlir.Value {
@@ -169,5 +170,5 @@ func dimension(b fir.Builder, v fir.Variable, dim int) (lower, extent *mlir.Valu
 // newBounds makes one dimension of a section. first and last count from zero; extent and lower are the array's.
 func newBounds(b fir.Builder, first, last, extent, lower *mlir.Value) *mlir.Value {
 	operands, segments := mlir.Segments(mlir.Values(first), mlir.Values(last), mlir.Values(extent), nil, mlir.Values(lower))
-	return b.Value("acc.bounds", "!acc.data_bounds_ty", operands, segments, mlir.Named("strideInBytes", "false"))
+	return b.Value(acc.BoundsOp, "!acc.data_bounds_ty", operands, segments, mlir.Named("strideInBytes", "false"))
 }

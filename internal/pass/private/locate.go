@@ -5,7 +5,9 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 )
 
@@ -128,15 +130,15 @@ func (s sections) extend(x sum, at, op *mlir.Op, greatest bool) (sum, bool) {
 
 // countedBy gives the bounds of an ascending loop, if v reads its index inside it.
 func countedBy(v *mlir.Value, loop *mlir.Op) (lower, upper *mlir.Value, counts bool) {
-	if !v.DefinedBy("fir.load") || !v.DefinedIn(loop) || !loop.Is("fir.do_loop", "acc.loop") {
+	if !v.DefinedBy(fir.LoadOp) || !v.DefinedIn(loop) || !loop.Is(fir.DoLoopOp, acc.LoopOp) {
 		return nil, nil, false
 	}
-	for store := loop.Body().First; store.Is("fir.store") && store.Operands[0].Owner == loop.Body(); store = store.Next {
+	for store := loop.Body().First; store.Is(fir.StoreOp) && store.Operands[0].Owner == loop.Body(); store = store.Next {
 		if fir.VariableOf(store.Operands[1]) != fir.VariableOf(v.Def.Operands[0]) {
 			continue
 		}
 		lower, upper, step := loop.Operands[0], loop.Operands[1], loop.Operands[2]
-		if loop.Is("acc.loop") {
+		if loop.Is(acc.LoopOp) {
 			lower, upper, step = acc.Loop{Op: loop}.Bounds(slices.Index(loop.Body().Args, store.Operands[0]))
 		}
 		n, _ := fir.Constant(step)
@@ -164,11 +166,11 @@ func (x sum) plus(v *mlir.Value, factor int64) sum {
 		return sum{x.terms, x.constant + factor*n}
 	}
 	switch {
-	case v.DefinedBy("arith.addi"):
+	case v.DefinedBy(arith.AddIOp):
 		return x.plus(v.Def.Operands[0], factor).plus(v.Def.Operands[1], factor)
-	case v.DefinedBy("arith.subi"):
+	case v.DefinedBy(arith.SubIOp):
 		return x.plus(v.Def.Operands[0], factor).plus(v.Def.Operands[1], -factor)
-	case v.DefinedBy("fir.convert", "hlfir.no_reassoc") && fir.IsInteger(v.Def.Operands[0].Type):
+	case v.DefinedBy(fir.ConvertOp, hlfir.NoReassocOp) && fir.IsInteger(v.Def.Operands[0].Type):
 		return x.plus(v.Def.Operands[0], factor)
 	}
 	terms := slices.Clone(x.terms)

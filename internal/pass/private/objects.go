@@ -16,7 +16,7 @@ func SupplyObjects(c *pass.Context) {
 	if !c.Options.SIMT() {
 		return
 	}
-	for _, op := range c.Host.Op.Collect(append([]string{"acc.loop"}, acc.Computes...)...) {
+	for _, op := range c.Host.Op.Collect(append([]string{acc.LoopOp}, acc.Computes...)...) {
 		for _, clause := range acc.PrivateClauses(op) {
 			v := clause.Variable()
 			if v.IsScalar() {
@@ -25,7 +25,7 @@ func SupplyObjects(c *pass.Context) {
 			if fir.NeedsTypeDescriptor(v.Type) {
 				nameTypes(c, op, v.Type)
 			}
-			if clause.Is("acc.private") && !clause.Implicit() && (fir.OwnsAllocations(v.Type) || fir.IsHolder(v.Type) && !v.Declared()) {
+			if clause.Is(acc.PrivateOp) && !clause.Implicit() && (fir.OwnsAllocations(v.Type) || fir.IsHolder(v.Type) && !v.Declared()) {
 				supplyOriginal(v, op)
 			}
 		}
@@ -44,7 +44,7 @@ func nameTypes(c *pass.Context, op *mlir.Op, t mlir.Type) {
 		}
 	}
 	for _, t := range types {
-		fir.Before(op.Body().Last).Value("fir.type_desc", "!fir.tdesc<"+t+">", nil, mlir.Named("in_type", mlir.Attr(t)))
+		fir.Before(op.Body().Last).Value(fir.TypeDescOp, "!fir.tdesc<"+t+">", nil, mlir.Named("in_type", mlir.Attr(t)))
 	}
 }
 
@@ -60,7 +60,7 @@ func supplyOriginal(v fir.Variable, op *mlir.Op) {
 		slices.ContainsFunc(acc.Clauses(construct, acc.Data, acc.Firstprivates), func(clause acc.Clause) bool { return clause.Variable() == outer }) {
 		return
 	}
-	clause := acc.AddImplicit(construct, "acc.firstprivate", "firstprivate", outer)
+	clause := acc.AddImplicit(construct, acc.FirstprivateOp, "firstprivate", outer)
 	if own, named := acc.Privatizer(construct, outer); named {
 		clause.SetSegment(2, own.Bounds())
 	}

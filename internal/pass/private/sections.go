@@ -5,7 +5,9 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -16,7 +18,7 @@ import (
 // run time between the variable and a second name for it, which no clause covers.
 func Sections(c *pass.Context) {
 	s := sections{c, map[*mlir.Op]bool{}}
-	directives := c.Host.Op.Collect(append([]string{"acc.loop"}, acc.Computes...)...)
+	directives := c.Host.Op.Collect(append([]string{acc.LoopOp}, acc.Computes...)...)
 	for _, op := range directives {
 		s.separateOperators(op)
 	}
@@ -121,12 +123,12 @@ func (s sections) resolve(op *mlir.Op, g group) {
 		uses.whole = uses.whole || s.mayStraddle(reference, op, g)
 		choose(reference, g, fir.Variable{}, shared)
 	}
-	merge(op, g, uses.whole && !g[0].Is("acc.reduction") && !isAssumedSize(v))
+	merge(op, g, uses.whole && !g[0].Is(acc.ReductionOp) && !isAssumedSize(v))
 }
 
 func isAssumedSize(v fir.Variable) bool {
 	shape := v.Shape()
-	return shape != nil && shape.Def != nil && shape.Def.Operands[len(shape.Def.Operands)-1].DefinedBy("fir.assumed_size_extent")
+	return shape != nil && shape.Def != nil && shape.Def.Operands[len(shape.Def.Operands)-1].DefinedBy(fir.AssumedSizeExtentOp)
 }
 
 // merge leaves one of a group's clauses, for the whole array or for the smallest section that holds them all. A
@@ -144,7 +146,7 @@ func merge(op *mlir.Op, g group, whole bool) {
 		first, last := acc.Range(b, bounds)
 		for _, clause := range g[:len(g)-1] {
 			otherFirst, otherLast := acc.Range(b, clause.Bounds()[dim])
-			first, last = extreme(b, "arith.minsi", first, otherFirst), extreme(b, "arith.maxsi", last, otherLast)
+			first, last = extreme(b, arith.MinSIOp, first, otherFirst), extreme(b, arith.MaxSIOp, last, otherLast)
 		}
 		hull = append(hull, newBounds(b, first, last, b.Index(0), lowerBound(bounds)))
 	}
@@ -153,7 +155,7 @@ func merge(op *mlir.Op, g group, whole bool) {
 	for _, clause := range g[:len(g)-1] {
 		clause.Remove()
 	}
-	if kept.Is("acc.reduction") {
+	if kept.Is(acc.ReductionOp) {
 		mapWhole(op, kept.Variable())
 	}
 }
@@ -165,7 +167,7 @@ func extreme(b fir.Builder, name string, x, y *mlir.Value) *mlir.Value {
 	switch {
 	case !xKnown || !yKnown:
 		return b.Binary(name, x, y)
-	case name == "arith.minsi":
+	case name == arith.MinSIOp:
 		return b.Index(min(m, n))
 	}
 	return b.Index(max(m, n))
@@ -203,12 +205,12 @@ func (s sections) usesOf(v fir.Variable, op *mlir.Op, own bool) (u uses) {
 		for _, use := range value.Uses() {
 			switch user := use.Op; {
 			case !op.Contains(user) || user == op || own && direct && analysis.Shadowed(v, user, op):
-			case user.Is("fir.box_dims", "fir.box_elesize", "fir.is_present"):
+			case user.Is(fir.BoxDimsOp, fir.BoxEleSizeOp, fir.IsPresentOp):
 			case acc.IsClause(user):
-				u.whole = u.whole || len(acc.Clause{Op: user}.Bounds()) == 0 && !user.Is("acc.private")
-			case user.Is("hlfir.designate") && !fir.IsMember(user) && len(user.Segment(2)) > 0:
+				u.whole = u.whole || len(acc.Clause{Op: user}.Bounds()) == 0 && !user.Is(acc.PrivateOp)
+			case user.Is(hlfir.DesignateOp) && !fir.IsMember(user) && len(user.Segment(2)) > 0:
 				u.references = append(u.references, user)
-			case user.Is("fir.load") && fir.IsHolder(value.Type) || s.aliases[user]:
+			case user.Is(fir.LoadOp) && fir.IsHolder(value.Type) || s.aliases[user]:
 				for _, result := range user.Results {
 					follow(result, direct && !s.aliases[user])
 				}
@@ -237,7 +239,7 @@ func alias(op *mlir.Op, v fir.Variable) (name fir.Variable) {
 		name.Value = b.Rebox(v.Value, v.Type, nil)
 	}
 	if op == construct && acc.Default(construct) != "" {
-		acc.AddImplicit(construct, "acc.nocreate", "no_create", name).AddExit(construct, "acc.delete")
+		acc.AddImplicit(construct, acc.NoCreateOp, "no_create", name).AddExit(construct, acc.DeleteOp)
 	}
 	return name
 }
@@ -273,11 +275,11 @@ func choose(reference *mlir.Op, g group, within, beyond fir.Variable) {
 			}
 			low, high := offset(subscript.first), offset(subscript.last)
 			if subscript.first != subscript.last && !subscript.ascends {
-				low, high = b.Binary("arith.minsi", low, high), b.Binary("arith.maxsi", low, high)
+				low, high = b.Binary(arith.MinSIOp, low, high), b.Binary(arith.MaxSIOp, low, high)
 			}
-			all = b.Binary("arith.andi", all, b.Binary("arith.andi", b.Compare(fir.GE, high, first), b.Compare(fir.LE, low, last)))
+			all = b.Binary(arith.AndIOp, all, b.Binary(arith.AndIOp, b.Compare(fir.GE, high, first), b.Compare(fir.LE, low, last)))
 		}
-		touches = b.Binary("arith.ori", touches, all)
+		touches = b.Binary(arith.OrIOp, touches, all)
 	}
 	reference.Replace(b.Select(touches, then.Result(), otherwise.Result()))
 }

@@ -4,8 +4,12 @@ import (
 	"slices"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -14,8 +18,8 @@ import (
 // instruction does becomes a compare-and-swap loop, and a type too wide for that takes the device's lock.
 func Atomics(c *pass.Context) {
 	for _, m := range c.Modules() {
-		for _, op := range m.Op.Collect("acc.atomic.capture", "acc.atomic.update", "acc.atomic.read", "acc.atomic.write") {
-			if !op.Parent().Is("acc.atomic.capture") {
+		for _, op := range m.Op.Collect(acc.AtomicCaptureOp, acc.AtomicUpdateOp, acc.AtomicReadOp, acc.AtomicWriteOp) {
+			if !op.Parent().Is(acc.AtomicCaptureOp) {
 				lowerAtomic(c.Memory(op), op, m == c.Device)
 			}
 		}
@@ -24,10 +28,10 @@ func Atomics(c *pass.Context) {
 
 func lowerAtomic(m *analysis.Memory, op *mlir.Op, simt bool) {
 	steps := []*mlir.Op{op}
-	if op.Is("acc.atomic.capture") {
+	if op.Is(acc.AtomicCaptureOp) {
 		steps = nil
 		for _, inner := range op.Body().Ops() {
-			if inner.Is("acc.atomic.update", "acc.atomic.read", "acc.atomic.write") {
+			if inner.Is(acc.AtomicUpdateOp, acc.AtomicReadOp, acc.AtomicWriteOp) {
 				steps = append(steps, inner)
 			} else if inner.Next != nil {
 				inner.MoveBefore(op)
@@ -36,7 +40,7 @@ func lowerAtomic(m *analysis.Memory, op *mlir.Op, simt bool) {
 	}
 	var read, change *mlir.Op
 	for _, step := range steps {
-		if step.Is("acc.atomic.read") {
+		if step.Is(acc.AtomicReadOp) {
 			read = step
 		} else {
 			change = step
@@ -70,16 +74,16 @@ func lowerAtomic(m *analysis.Memory, op *mlir.Op, simt bool) {
 func convert(b fir.Builder, v *mlir.Value, t mlir.Type) *mlir.Value {
 	switch {
 	case fir.IsComplex(v.Type) && !fir.IsComplex(t):
-		v = b.Value("fir.extract_value", fir.Inner(v.Type), mlir.Values(v), mlir.Named("coor", "[0 : index]"))
+		v = b.Value(fir.ExtractValueOp, fir.Inner(v.Type), mlir.Values(v), mlir.Named("coor", "[0 : index]"))
 	case fir.IsComplex(t) && !fir.IsComplex(v.Type):
-		return b.Value("complex.create", t, mlir.Values(b.Convert(v, fir.Inner(t)), b.Zero(fir.Inner(t))))
+		return b.Value(arith.ComplexCreateOp, t, mlir.Values(b.Convert(v, fir.Inner(t)), b.Zero(fir.Inner(t))))
 	}
 	return b.Convert(v, t)
 }
 
 // apply computes the value that an update or a write leaves, given the old one.
 func apply(b fir.Builder, change *mlir.Op, old *mlir.Value) *mlir.Value {
-	if change.Is("acc.atomic.write") {
+	if change.Is(acc.AtomicWriteOp) {
 		return convert(b, change.Operands[1], old.Type)
 	}
 	body := change.Body()
@@ -102,7 +106,7 @@ var monotonic = mlir.IntAttr(2, fir.I64)
 
 func atomicLoad(b fir.Builder, address *mlir.Value) *mlir.Value {
 	bits := fir.Bits(fir.Inner(address.Type))
-	return b.Value("llvm.load", fir.IntegerOfBits(bits), mlir.Values(b.Convert(address, fir.Ptr)),
+	return b.Value(llvm.LoadOp, fir.IntegerOfBits(bits), mlir.Values(b.Convert(address, fir.Ptr)),
 		mlir.Named("ordering", monotonic), mlir.Named("alignment", mlir.IntAttr(bits/8, fir.I64)))
 }
 
@@ -112,22 +116,22 @@ func toBits(b fir.Builder, v *mlir.Value) *mlir.Value {
 
 func fromBits(b fir.Builder, v *mlir.Value, t mlir.Type) *mlir.Value {
 	if fir.IsReal(t) != fir.IsReal(v.Type) {
-		return b.Value("arith.bitcast", t, mlir.Values(v))
+		return b.Value(arith.BitcastOp, t, mlir.Values(v))
 	}
 	return b.Convert(v, t)
 }
 
 // instructions gives LLVM's code for the operations that one atomicrmw does; 0 is the exchange.
-var instructions = map[string]int64{"arith.addi": 1, "arith.subi": 2, "arith.andi": 3, "arith.ori": 5, "arith.xori": 6,
-	"arith.maxsi": 7, "arith.minsi": 8, "arith.addf": 11, "arith.subf": 12}
+var instructions = map[string]int64{arith.AddIOp: 1, arith.SubIOp: 2, arith.AndIOp: 3, arith.OrIOp: 5, arith.XorIOp: 6,
+	arith.MaxSIOp: 7, arith.MinSIOp: 8, arith.AddFOp: 11, arith.SubFOp: 12}
 
 func modify(b fir.Builder, address *mlir.Value, change *mlir.Op) (old, updated *mlir.Value) {
 	t, pointer := fir.Inner(address.Type), b.Convert(address, fir.Ptr)
 	instruction := func(code int64, operand *mlir.Value) *mlir.Value {
-		return b.Value("llvm.atomicrmw", operand.Type, mlir.Values(pointer, operand),
+		return b.Value(llvm.AtomicRMWOp, operand.Type, mlir.Values(pointer, operand),
 			mlir.Named("bin_op", mlir.IntAttr(code, fir.I64)), mlir.Named("ordering", monotonic))
 	}
-	if change.Is("acc.atomic.write") {
+	if change.Is(acc.AtomicWriteOp) {
 		old = fromBits(b, instruction(0, toBits(b, convert(b, change.Operands[1], t))), t)
 	} else if name, operand := matchUpdate(change); instructions[name] != 0 {
 		old = instruction(instructions[name], analysis.Recompute(b.Builder, operand, change, mlir.ValueMap{}))
@@ -149,7 +153,7 @@ func matchUpdate(update *mlir.Op) (name string, operand *mlir.Value) {
 		name, operands, usesOfOld = extremum.Operation(old.Type), operands[1:], 2
 	}
 	i := slices.Index(operands, old)
-	if len(operands) != 2 || i < 0 || i == 1 && last.Is("arith.subi", "arith.subf") || len(old.Uses()) != usesOfOld || !isComputed(update) {
+	if len(operands) != 2 || i < 0 || i == 1 && last.Is(arith.SubIOp, arith.SubFOp) || len(old.Uses()) != usesOfOld || !isComputed(update) {
 		return "", nil
 	}
 	return name, operands[1-i]
@@ -163,16 +167,16 @@ func isComputed(update *mlir.Op) bool {
 // swapUntilEqual returns the bits that the successful swap replaced.
 func swapUntilEqual(b fir.Builder, address *mlir.Value, update *mlir.Op) *mlir.Value {
 	first := atomicLoad(b, address)
-	loop := b.Op("scf.execute_region", nil, []mlir.Type{first.Type})
+	loop := b.Op(std.ExecuteRegionOp, nil, []mlir.Type{first.Type})
 	region := loop.AddRegion()
 	entry, attempt, done := region.AddBlock(), region.AddBlock(first.Type), region.AddBlock()
 	branch(fir.AtEnd(entry, b.Loc), attempt, first)
 	b, expected := fir.AtEnd(attempt, b.Loc), attempt.Args[0]
 	wanted := toBits(b, apply(b, update, fromBits(b, expected, fir.Inner(address.Type))))
-	swap := b.Value("llvm.cmpxchg", "!llvm.struct<("+first.Type+", i1)>", mlir.Values(b.Convert(address, fir.Ptr), expected, wanted),
+	swap := b.Value(llvm.CmpXchgOp, "!llvm.struct<("+first.Type+", i1)>", mlir.Values(b.Convert(address, fir.Ptr), expected, wanted),
 		mlir.Named("success_ordering", monotonic), mlir.Named("failure_ordering", monotonic))
-	seen := b.Value("llvm.extractvalue", first.Type, mlir.Values(swap), mlir.Named("position", mlir.DenseAttr(fir.I64, 0)))
+	seen := b.Value(llvm.ExtractValueOp, first.Type, mlir.Values(swap), mlir.Named("position", mlir.DenseAttr(fir.I64, 0)))
 	branchIf(b, b.Compare(fir.EQ, seen, expected), done, attempt, seen)
-	fir.AtEnd(done, b.Loc).Op("scf.yield", mlir.Values(expected), nil)
+	fir.AtEnd(done, b.Loc).Op(std.YieldOp, mlir.Values(expected), nil)
 	return loop.Result()
 }

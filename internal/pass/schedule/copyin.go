@@ -6,6 +6,7 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -15,10 +16,10 @@ import (
 // thread makes it, and would else use its own stack, which the others cannot reach.
 func shareArgumentCopies(c *pass.Context, function *mlir.Op) {
 	var copies []*mlir.Op
-	for _, call := range function.Collect("fir.call") {
+	for _, call := range function.Collect(fir.CallOp) {
 		for _, v := range call.Operands {
 			for ; v != nil && acc.CallLevels(call)&^acc.Gang != 0; v = analysis.Base(v) {
-				if v.DefinedBy("hlfir.copy_in") && !slices.Contains(copies, v.Def) {
+				if v.DefinedBy(hlfir.CopyInOp) && !slices.Contains(copies, v.Def) {
 					copies = append(copies, v.Def)
 				}
 			}
@@ -27,12 +28,12 @@ func shareArgumentCopies(c *pass.Context, function *mlir.Op) {
 	for _, op := range copies {
 		section, holder := op.Operands[0], op.Operands[1]
 		for _, use := range slices.Clone(holder.Uses()) {
-			if use.Op.Is("hlfir.copy_out") {
+			if use.Op.Is(hlfir.CopyOutOp) {
 				copyBack(use.Op)
 			}
 		}
 		b := fir.Before(op)
-		scattered := b.Compare(fir.EQ, b.Value("fir.is_contiguous_box", fir.I1, mlir.Values(section)), b.Int(0, fir.I1))
+		scattered := b.Compare(fir.EQ, b.Value(fir.IsContiguousBoxOp, fir.I1, mlir.Values(section)), b.Int(0, fir.I1))
 		packed := b.If(scattered, func(b fir.Builder) []*mlir.Value {
 			b.Call("accord_dev_copy_in", nil, rt.Site(c, b, op, "", 0, 0), b.Zero(fir.Ptr), b.Int(0, fir.I64),
 				b.Convert(holder, fir.Ptr), b.Convert(section, fir.Box("none")))

@@ -5,8 +5,12 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -22,10 +26,10 @@ func (s *scheduler) takeBlock(b fir.Builder, loop acc.Loop, copies []private) *m
 		// A small loop runs as one gang, and should not wait for a division.
 		share := b.If(b.Compare(fir.EQ, gangs, one),
 			func(fir.Builder) []*mlir.Value { return mlir.Values(space.total) },
-			func(b fir.Builder) []*mlir.Value { return mlir.Values(b.Binary("arith.divui", space.total, gangs)) })[0]
+			func(b fir.Builder) []*mlir.Value { return mlir.Values(b.Binary(arith.DivUIOp, space.total, gangs)) })[0]
 		rest := b.Sub(space.total, b.Mul(share, gangs))
 		boundary := func(gang *mlir.Value) *mlir.Value {
-			return b.Add(b.Mul(gang, share), b.Binary("arith.minsi", gang, rest))
+			return b.Add(b.Mul(gang, share), b.Binary(arith.MinSIOp, gang, rest))
 		}
 		start, end = boundary(gang), boundary(b.Add(gang, one))
 	}
@@ -35,14 +39,14 @@ func (s *scheduler) takeBlock(b fir.Builder, loop acc.Loop, copies []private) *m
 	} else {
 		b.When(some, func(b fir.Builder) {
 			width := space.trips[last]
-			b.Loop(b.Binary("arith.divui", start, width), b.Binary("arith.divui", b.Sub(end, one), width), one, func(b fir.Builder, row *mlir.Value) {
+			b.Loop(b.Binary(arith.DivUIOp, start, width), b.Binary(arith.DivUIOp, b.Sub(end, one), width), one, func(b fir.Builder, row *mlir.Value) {
 				before := b.Mul(row, width)
 				s.runRow(b, space, copies, space.indices(b, last, row),
-					b.Binary("arith.maxsi", b.Sub(start, before), zero), b.Binary("arith.minsi", b.Sub(end, before), width))
+					b.Binary(arith.MaxSIOp, b.Sub(start, before), zero), b.Binary(arith.MinSIOp, b.Sub(end, before), width))
 			})
 		})
 	}
-	return b.Binary("arith.andi", some, b.Compare(fir.EQ, end, space.total))
+	return b.Binary(arith.AndIOp, some, b.Compare(fir.EQ, end, space.total))
 }
 
 // runRow runs iterations start to end-1 of the last dimension.
@@ -77,11 +81,11 @@ func (s *scheduler) row(b fir.Builder, space space, start, end *mlir.Value, fill
 	_, _, step := space.loop.Bounds(dim)
 	first, one := space.index(b, dim, start), b.Index(1)
 	operands, segments := mlir.Segments(mlir.Values(start), mlir.Values(b.Sub(end, one)), mlir.Values(one), nil, mlir.Values(first))
-	row := b.Op("fir.do_loop", operands, []mlir.Type{first.Type}, segments)
+	row := b.Op(fir.DoLoopOp, operands, []mlir.Type{first.Type}, segments)
 	body := fir.AtEnd(row.AddRegion().AddBlock(fir.Index, first.Type), b.Loc)
 	index := body.Block.Args[1]
 	fill(body, body.Block.Args[0], index)
-	body.Op("fir.result", mlir.Values(fir.NoWrap(body.Add(index, body.Convert(step, index.Type)))), nil)
+	body.Op(fir.ResultOp, mlir.Values(fir.NoWrap(body.Add(index, body.Convert(step, index.Type)))), nil)
 	if s.vectorizes(space.loop) {
 		s.markIndependent(row)
 		truncatePlainly(row)
@@ -94,7 +98,7 @@ func (s *scheduler) markIndependent(row *mlir.Op) {
 	const firstGroup = 1 << 20 // above those that flang makes for its own directives
 	group := mlir.Attr(fmt.Sprintf("#llvm.access_group<id = distinct[%d]<>>", firstGroup+s.c.Serial()))
 	row.SetAttr("loopAnnotation", "#llvm.loop_annotation<parallelAccesses = "+group+">")
-	for _, op := range row.Collect("fir.load", "fir.store", "hlfir.assign") {
+	for _, op := range row.Collect(fir.LoadOp, fir.StoreOp, hlfir.AssignOp) {
 		address := op.Operands[len(op.Operands)-1]
 		if !fir.IsRef(address.Type) || !fir.IsTrivial(fir.Inner(address.Type)) {
 			continue
@@ -102,7 +106,7 @@ func (s *scheduler) markIndependent(row *mlir.Op) {
 		if origin := analysis.Origin(address); !isFromOutside(address) && (origin.Def == nil || !origin.Def.Has(perIteration)) {
 			continue
 		}
-		if op.Is("hlfir.assign") {
+		if op.Is(hlfir.AssignOp) {
 			if op.Operands[0].Type != fir.Inner(address.Type) {
 				continue
 			}
@@ -117,10 +121,10 @@ func (s *scheduler) markIndependent(row *mlir.Op) {
 // truncatePlainly converts reals to integers with the machine's one instruction, as gfortran and nvfortran do.
 // flang clamps a value that is out of range, which Fortran forbids, at five instructions and with no vectors.
 func truncatePlainly(row *mlir.Op) {
-	for _, op := range row.Collect("fir.convert") {
+	for _, op := range row.Collect(fir.ConvertOp) {
 		from, to := op.Operands[0].Type, op.Result().Type
 		if b := fir.Before(op); (from == fir.F32 || from == fir.F64) && (to == fir.I32 || to == fir.I64) {
-			op.Replace(b.Value("llvm.freeze", to, mlir.Values(b.Value("arith.fptosi", to, op.Operands))))
+			op.Replace(b.Value(llvm.FreezeOp, to, mlir.Values(b.Value(arith.FPToSIOp, to, op.Operands))))
 		}
 	}
 }
@@ -128,18 +132,18 @@ func truncatePlainly(row *mlir.Op) {
 // isFromOutside reports whether an address surely leads to storage from outside the function.
 func isFromOutside(address *mlir.Value) bool {
 	origin := analysis.Origin(address)
-	return origin.DefinedBy("fir.address_of") || origin.Def == nil && origin.Owner.Parent().Is("func.func")
+	return origin.DefinedBy(fir.AddressOfOp) || origin.Def == nil && origin.Owner.Parent().Is(std.FuncOp)
 }
 
 // relaxReductions lets LLVM reorder the floating-point operations that accumulate a reduction, and no others.
 func relaxReductions(m *analysis.Memory, loop acc.Loop, copies []private) {
 	ix := m.In(loop.Op)
 	for _, own := range copies {
-		if !own.clause.Is("acc.reduction") || !own.copy.IsScalar() || !fir.IsReal(fir.Inner(own.copy.Type)) && !fir.IsComplex(fir.Inner(own.copy.Type)) {
+		if !own.clause.Is(acc.ReductionOp) || !own.copy.IsScalar() || !fir.IsReal(fir.Inner(own.copy.Type)) && !fir.IsComplex(fir.Inner(own.copy.Type)) {
 			continue
 		}
 		for _, access := range ix.Named(own.copy) {
-			if access.Op.Is("fir.load") {
+			if access.Op.Is(fir.LoadOp) {
 				relax(access.Op.Result())
 			}
 		}
@@ -149,7 +153,7 @@ func relaxReductions(m *analysis.Memory, loop acc.Loop, copies []private) {
 func relax(v *mlir.Value) {
 	for _, use := range v.Uses() {
 		switch op := use.Op; {
-		case op.Is("arith.addf", "arith.subf", "arith.mulf", "fir.addc", "fir.subc"):
+		case op.Is(arith.AddFOp, arith.SubFOp, arith.MulFOp, fir.AddCOp, fir.SubCOp):
 			op.SetAttr("fastmath", "#arith.fastmath<reassoc,nsz,contract>")
 			relax(op.Result())
 		case op.Block != nil && analysis.Extremum(op) != "":

@@ -3,6 +3,7 @@ package schedule
 import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -59,5 +60,5 @@ func differ(b fir.Builder, x, y *mlir.Value) *mlir.Value {
 		return b.Compare(fir.NE, toBits(b, x), toBits(b, y))
 	}
 	part := func(v *mlir.Value, name string) *mlir.Value { return b.Value(name, fir.Inner(v.Type), mlir.Values(v)) }
-	return b.Binary("arith.ori", differ(b, part(x, "complex.re"), part(y, "complex.re")), differ(b, part(x, "complex.im"), part(y, "complex.im")))
+	return b.Binary(arith.OrIOp, differ(b, part(x, arith.ComplexReOp), part(y, arith.ComplexReOp)), differ(b, part(x, arith.ComplexImOp), part(y, arith.ComplexImOp)))
 }

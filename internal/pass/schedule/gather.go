@@ -5,7 +5,9 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
 )
@@ -45,7 +47,7 @@ func gatherAtomics(m *analysis.Memory, loop acc.Loop) (apply func(fir.Builder)) 
 
 // updateOperator is the operator with which the parts of such an update can be combined, or "".
 func updateOperator(update *mlir.Op) acc.Operator {
-	if !update.Is("acc.atomic.update") || update.Parent().Is("acc.atomic.capture") {
+	if !update.Is(acc.AtomicUpdateOp) || update.Parent().Is(acc.AtomicCaptureOp) {
 		return ""
 	}
 	if t := update.Body().Args[0].Type; !fir.IsInteger(t) && !fir.IsReal(t) || fir.Bits(t) > 64 {
@@ -57,7 +59,7 @@ func updateOperator(update *mlir.Op) acc.Operator {
 
 // wholeOf is the array that an address is an element of, or else the address itself.
 func wholeOf(address *mlir.Value) *mlir.Value {
-	if address.DefinedBy("hlfir.designate") && !address.Def.Has("component") && fir.Rank(address.Def.Operands[0].Type) > 0 {
+	if address.DefinedBy(hlfir.DesignateOp) && !address.Def.Has("component") && fir.Rank(address.Def.Operands[0].Type) > 0 {
 		return address.Def.Operands[0]
 	}
 	return address
@@ -65,7 +67,7 @@ func wholeOf(address *mlir.Value) *mlir.Value {
 
 // gatherable returns the updates of each variable that the loop uses in no other way.
 func gatherable(m *analysis.Memory, loop acc.Loop) (groups [][]*mlir.Op) {
-	updates := loop.Collect("acc.atomic.update")
+	updates := loop.Collect(acc.AtomicUpdateOp)
 	if len(updates) == 0 {
 		return nil
 	}
@@ -108,11 +110,11 @@ func newGathering(loop acc.Loop, update *mlir.Op) gathering {
 		_, extent, _ := b.Dim(box, dim)
 		g.count = b.Mul(g.count, extent)
 	}
-	updates := b.Binary("arith.divui", newSpace(b, loop).total, rt.Query(b, "num_gangs", loop.GangAxis()))
-	if update.Enclosing("acc.loop", "fir.do_loop") != loop.Op {
+	updates := b.Binary(arith.DivUIOp, newSpace(b, loop).total, rt.Query(b, "num_gangs", loop.GangAxis()))
+	if update.Enclosing(acc.LoopOp, fir.DoLoopOp) != loop.Op {
 		updates = b.Mul(updates, b.Index(innerLoopTrips))
 	}
-	most := b.Binary("arith.minsi", b.Binary("arith.divui", updates, b.Index(updatesPerElement)), b.Index(gatherBytes/fir.Bytes(g.element)))
+	most := b.Binary(arith.MinSIOp, b.Binary(arith.DivUIOp, updates, b.Index(updatesPerElement)), b.Index(gatherBytes/fir.Bytes(g.element)))
 	g.count = b.Select(b.Compare(fir.ULT, g.count, most), g.count, b.Index(0))
 	g.copy = b.Allocate(fir.Array(g.element, fir.Unknown), g.count)
 	b.Repeat(g.count, func(b fir.Builder, i *mlir.Value) { b.Store(g.operator.Identity(b, g.element), g.at(b, g.copy, i)) })

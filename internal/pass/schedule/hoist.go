@@ -5,6 +5,7 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -16,7 +17,7 @@ const hoisted = "accord.hoisted"
 // LLVM cannot when the load is under a condition, and then does not vectorize.
 func hoistMembers(m *analysis.Memory, loop acc.Loop) {
 	ix, moved := m.In(loop.Op), map[analysis.Location][]*mlir.Value{}
-	for _, load := range loop.Collect("fir.load") {
+	for _, load := range loop.Collect(fir.LoadOp) {
 		v, address := load.Result(), load.Operands[0]
 		if !fir.IsMember(address.Def) || !address.DefinedIn(loop.Op) || !isFromOutside(address) || !fir.IsBox(v.Type) && !fir.IsTrivial(v.Type) || !ix.Hoistable(v) {
 			continue
@@ -38,7 +39,7 @@ func withUnitStrides(b fir.Builder, loop acc.Loop, build func(fir.Builder)) {
 	twins := mlir.ValueMap{}
 	for _, box := range loop.Captures() {
 		element := fir.Element(box.Type)
-		if !box.DefinedBy("fir.load") || !box.Def.Has(hoisted) || !fir.IsPointer(box.Def.Operands[0].Type) ||
+		if !box.DefinedBy(fir.LoadOp) || !box.Def.Has(hoisted) || !fir.IsPointer(box.Def.Operands[0].Type) ||
 			fir.Rank(box.Type) == 0 || !fir.IsTrivial(element) {
 			continue
 		}
@@ -49,7 +50,7 @@ func withUnitStrides(b fir.Builder, loop acc.Loop, build func(fir.Builder)) {
 		ahead.StoreWord(ahead.Index(size), twin, fir.StrideWord(0))
 		twins[box] = ahead.Load(twin)
 		if contiguous != nil {
-			unit = b.Binary("arith.andi", contiguous, unit)
+			unit = b.Binary(arith.AndIOp, contiguous, unit)
 		}
 		contiguous = unit
 	}

@@ -7,6 +7,7 @@ import (
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass/kernel"
 	"accord/internal/pass/storage"
@@ -43,7 +44,7 @@ func parallelAround(op, other *mlir.Op) *mlir.Op {
 // holdVariables decides how the team holds each of the function's stack variables. One that threads may hand
 // values through is common, whatever its size. The others are copied only where that cannot be noticed.
 func (o *once) holdVariables(team rt.Team) {
-	for _, alloca := range o.function.Collect("fir.alloca") {
+	for _, alloca := range o.function.Collect(fir.AllocaOp) {
 		sink(alloca)
 	}
 	accesses := map[*mlir.Value][]analysis.Access{}
@@ -62,7 +63,7 @@ func (o *once) holdVariables(team rt.Team) {
 			}
 		}
 	}
-	for _, alloca := range o.function.Collect("fir.alloca") {
+	for _, alloca := range o.function.Collect(fir.AllocaOp) {
 		variable := alloca.Result()
 		if o.held[variable] = replicated; marked(alloca, threadsMark, meetingMark) != nil {
 			continue
@@ -119,7 +120,7 @@ func sink(alloca *mlir.Op) {
 // isRepeated reports whether a sequential loop or a jump may run op again during the life of an alloca.
 func isRepeated(op, alloca *mlir.Op) bool {
 	for ; op.Block != alloca.Block; op = op.Parent() {
-		if parent := op.Parent(); len(op.Block.Region.Blocks) > 1 || !parent.Is("fir.if", "scf.execute_region", strideLoop) {
+		if parent := op.Parent(); len(op.Block.Region.Blocks) > 1 || !parent.Is(fir.IfOp, std.ExecuteRegionOp, strideLoop) {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package schedule
 import (
 	"slices"
 
+	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 	"accord/internal/pass"
@@ -14,18 +15,18 @@ func (p *private) initialize(s *scheduler, b fir.Builder, size *mlir.Value) {
 	t := p.box.Type
 	var set func(b fir.Builder, from, to *mlir.Value)
 	switch {
-	case p.clause.Is("acc.reduction"):
+	case p.clause.Is(acc.ReductionOp):
 		set = func(b fir.Builder, _, to *mlir.Value) {
 			eachNumber(b, mlir.Values(to), func(b fir.Builder, at []*mlir.Value) {
 				b.Store(p.clause.Operator().Identity(b, fir.Inner(at[0].Type)), at[0])
 			})
 		}
-	case p.clause.Is("acc.firstprivate") && fir.OwnsAllocations(t):
+	case p.clause.Is(acc.FirstprivateOp) && fir.OwnsAllocations(t):
 		set = func(b fir.Builder, from, to *mlir.Value) {
 			holder := b.Convert(b.Spill(p.describe(b, to)), fir.Ref(anyBox))
 			callRuntime(b, "AssignTemporary", holder, b.Convert(p.describe(b, from), anyBox))
 		}
-	case p.clause.Is("acc.firstprivate"):
+	case p.clause.Is(acc.FirstprivateOp):
 		set = func(b fir.Builder, from, to *mlir.Value) { b.CopyBytes(to, from, size) }
 	case fir.NeedsTypeDescriptor(t):
 		set = func(b fir.Builder, from, to *mlir.Value) {
@@ -50,7 +51,7 @@ func (p *private) describe(b fir.Builder, element *mlir.Value) *mlir.Value {
 		return b.Embox(element, nil)
 	}
 	operands, segments := mlir.Segments(mlir.Values(element), nil, nil, nil, mlir.Values(p.box))
-	return b.Value("fir.embox", "!fir.class<"+fir.Inner(element.Type)+">", operands, segments)
+	return b.Value(fir.EmboxOp, "!fir.class<"+fir.Inner(element.Type)+">", operands, segments)
 }
 
 // callRuntime calls a function of flang's runtime, or the device's twin of it, that ends with a file and a line.
@@ -68,7 +69,7 @@ func destroy(b fir.Builder, box *mlir.Value) {
 func defaults(c *pass.Context, record mlir.Type) map[string]*mlir.Op {
 	symbols, globals := c.Host.Symbols(), map[string]*mlir.Op{}
 	if info := symbols[fir.RecordName(record)]; info != nil {
-		for _, component := range info.Collect("fir.dt_component") {
+		for _, component := range info.Collect(fir.DTComponentOp) {
 			if component.Has("init_val") {
 				globals[component.Attr("name").Text()] = symbols[component.Attr("init_val").Text()]
 			}

@@ -6,8 +6,11 @@ import (
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 	"accord/internal/pass/kernel"
@@ -58,7 +61,7 @@ func (o *once) summarize(op *mlir.Op) summary {
 		if inner.Is(strideLoop) {
 			continue
 		}
-		s.acts = s.acts || inner.Is("fir.allocmem", "fir.freemem", "hlfir.copy_in", "hlfir.copy_out") || inner.Has("realloc")
+		s.acts = s.acts || inner.Is(fir.AllocMemOp, fir.FreeMemOp, hlfir.CopyInOp, hlfir.CopyOutOp) || inner.Has("realloc")
 		for _, access := range o.m.Effects(inner) {
 			if access.Address == nil {
 				s.reads, s.acts = true, s.acts || access.Write
@@ -67,7 +70,7 @@ func (o *once) summarize(op *mlir.Op) summary {
 			s.acts = s.acts || mayAllocate(access)
 			origin := analysis.Origin(access.Address)
 			switch kind := o.held[origin]; {
-			case origin.DefinedIn(op) && origin.DefinedBy("fir.alloca") || origin.DefinedBy("hlfir.associate"):
+			case origin.DefinedIn(op) && origin.DefinedBy(fir.AllocaOp) || origin.DefinedBy(hlfir.AssociateOp):
 			case o.isSteady(access.Address):
 			case kind == common || access.Indirect() || access.Kind == analysis.Anywhere:
 				s.reads, s.acts = true, s.acts || access.Write || access.Atomic
@@ -83,7 +86,7 @@ func (o *once) summarize(op *mlir.Op) summary {
 
 // mayAllocate reports whether a call may change what a variable has on the heap, which a team has only once.
 func mayAllocate(a analysis.Access) bool {
-	return a.Write && a.Op.Is("fir.call", "fir.dispatch") &&
+	return a.Write && a.Op.Is(fir.CallOp, fir.DispatchOp) &&
 		(!analysis.IsUserCall(a.Op) || fir.IsHolder(a.Address.Type) || !fir.IsPlain(fir.Element(a.Address.Type)))
 }
 
@@ -146,11 +149,11 @@ func (o *once) block(block *mlir.Block, team rt.Team, p pending) pending {
 
 // container handles a branch or loop that holds parallel work.
 func (o *once) container(op *mlir.Op, team rt.Team, p pending) pending {
-	if !op.Is("fir.if", "fir.do_loop", "fir.iterate_while", "scf.execute_region", strideLoop) {
+	if !op.Is(fir.IfOp, fir.DoLoopOp, fir.IterateWhileOp, std.ExecuteRegionOp, strideLoop) {
 		o.c.Errorf(op, "a parallel loop or routine cannot be used inside an array expression, WHERE, FORALL or DO CONCURRENT")
 		return p
 	}
-	isLoop := !op.Is("fir.if", "scf.execute_region")
+	isLoop := !op.Is(fir.IfOp, std.ExecuteRegionOp)
 	if isLoop && p.written {
 		barrier(fir.Before(op), team)
 		p = pending{}
@@ -169,11 +172,11 @@ func (o *once) container(op *mlir.Op, team rt.Team, p pending) pending {
 }
 
 // isFollower reports whether op ends the life of a temporary, and so belongs wherever that was made.
-func isFollower(op *mlir.Op) bool { return op.Is("hlfir.destroy", "hlfir.end_associate") }
+func isFollower(op *mlir.Op) bool { return op.Is(hlfir.DestroyOp, hlfir.EndAssociateOp) }
 
 // managesStack reports whether op starts or ends the life of storage, which all threads of the team must see.
 func managesStack(op *mlir.Op) bool {
-	return op.Is("fir.alloca", "llvm.intr.stacksave", "llvm.intr.stackrestore")
+	return op.Is(fir.AllocaOp, llvm.StackSaveOp, llvm.StackRestoreOp)
 }
 
 // guardActions puts each run of operations that act, with those that only serve them, under a test for the
@@ -207,7 +210,7 @@ func (o *once) guardActions(block *mlir.Block, team rt.Team) map[*mlir.Op]bool {
 			continue
 		}
 		s := o.summarize(op)
-		o.sharesStorage = o.sharesStorage || op.Is("fir.allocmem")
+		o.sharesStorage = o.sharesStorage || op.Is(fir.AllocMemOp)
 		if op.Next != nil && !s.parallel && (acting[op] || len(s.sets) == 0 && !managesStack(op) && onlyServes(op, inRun)) {
 			run, inRun[op] = append(run, op), true
 		} else {

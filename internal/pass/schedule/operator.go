@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -37,7 +38,7 @@ func collect(b fir.Builder, prefix string, operator acc.Operator, v *mlir.Value,
 	}
 	negate := func(v *mlir.Value) *mlir.Value {
 		if operator == acc.Eqv {
-			return b.Binary("arith.xori", v, b.Int(1, wide))
+			return b.Binary(arith.XorIOp, v, b.Int(1, wide))
 		}
 		return v
 	}

@@ -6,7 +6,10 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/mlir"
 )
 
@@ -54,16 +57,16 @@ func (s *scheduler) privatize(b fir.Builder, op *mlir.Op) []private {
 		v := clause.Variable()
 		own := private{clause: clause, original: v, copy: v}
 		if earlier, again := made[v]; again {
-			if clause.Is("acc.reduction") || earlier.Is("acc.reduction") {
+			if clause.Is(acc.ReductionOp) || earlier.Is(acc.ReductionOp) {
 				s.c.Errorf(op, "'%s' stands in more than one private or reduction clause of this directive", v.Name())
 			}
 		} else if made[v] = clause; fir.IsAssumedRank(v.Type) {
 			s.c.Errorf(op, "the assumed-rank array '%s' cannot be private", v.Name())
-		} else if clause.Is("acc.reduction") && !isReducible(clause) {
+		} else if clause.Is(acc.ReductionOp) && !isReducible(clause) {
 			s.c.Errorf(clause.Op, "the operator %s cannot reduce '%s'", clause.Operator().Spelling(), clause.Text())
 			s.c.Note("it must suit the type of the variable, or of each member; none may be allocatable, a pointer or polymorphic")
-		} else if !clause.Is("acc.firstprivate") || s.c.Memory(op).Snapshot(op).Writes(v) {
-			own.keepsNaN = clause.Is("acc.reduction") && fir.IsReal(fir.Element(v.Type)) && clause.Operator().IsIdempotent() &&
+		} else if !clause.Is(acc.FirstprivateOp) || s.c.Memory(op).Snapshot(op).Writes(v) {
+			own.keepsNaN = clause.Is(acc.ReductionOp) && fir.IsReal(fir.Element(v.Type)) && clause.Operator().IsIdempotent() &&
 				slices.ContainsFunc(s.c.Memory(op).Snapshot(op).AllNamed(v), analysis.IsGuarded)
 			own.make(s, b, op)
 		}
@@ -78,12 +81,12 @@ func (p *private) make(s *scheduler, b fir.Builder, op *mlir.Op) {
 	switch {
 	case v.IsScalar():
 		storage = p.alloca(b, fir.Inner(v.Type))
-		if p.scalar = storage; p.clause.Is("acc.reduction") {
+		if p.scalar = storage; p.clause.Is(acc.ReductionOp) {
 			b.Store(p.clause.Operator().Identity(b, fir.Inner(v.Type)), storage)
-		} else if p.clause.Is("acc.firstprivate") {
+		} else if p.clause.Is(acc.FirstprivateOp) {
 			v.IfPresent(b, func(b fir.Builder) { b.Store(b.Load(v.Value), storage) })
 		}
-	case fir.IsPointer(v.Type) && !p.clause.Is("acc.reduction") && (p.clause.Implicit() || slices.ContainsFunc(changes(v, op), associates)):
+	case fir.IsPointer(v.Type) && !p.clause.Is(acc.ReductionOp) && (p.clause.Implicit() || slices.ContainsFunc(changes(v, op), associates)):
 		storage = p.alloca(b, fir.Inner(v.Type))
 		b.Store(b.Load(standIn(b, v).Value), storage)
 	default:
@@ -99,7 +102,7 @@ func (p *private) make(s *scheduler, b fir.Builder, op *mlir.Op) {
 			p.leaveStorage(assignment)
 		}
 	}
-	if s.c.Options.Check && p.clause.Is("acc.private") && !p.clause.Implicit() && p.copy.Declared() && !hasDefaults(s.c, v.Type) {
+	if s.c.Options.Check && p.clause.Is(acc.PrivateOp) && !p.clause.Implicit() && p.copy.Declared() && !hasDefaults(s.c, v.Type) {
 		p.copy.Def.SetAttr(UnsetMark, mlir.Unit)
 	}
 }
@@ -133,8 +136,8 @@ func changes(v fir.Variable, scope *mlir.Op) (found []*mlir.Op) {
 	follow = func(holder *mlir.Value) {
 		for _, use := range holder.Uses() {
 			switch op := use.Op; {
-			case !scope.Contains(op) || analysis.Shadowed(v, op, scope) || op.Is("fir.load", "fir.is_present") || acc.IsClause(op):
-			case op.Is("fir.convert") || fir.IsDeclare(op):
+			case !scope.Contains(op) || analysis.Shadowed(v, op, scope) || op.Is(fir.LoadOp, fir.IsPresentOp) || acc.IsClause(op):
+			case op.Is(fir.ConvertOp) || fir.IsDeclare(op):
 				for _, result := range op.Results {
 					follow(result)
 				}
@@ -151,7 +154,7 @@ func changes(v fir.Variable, scope *mlir.Op) (found []*mlir.Op) {
 
 // associates reports whether one of a pointer's changes is a pointer assignment, a NULLIFY or an ALLOCATE.
 func associates(op *mlir.Op) bool {
-	return op.Is("fir.store") || strings.HasPrefix(fir.Callee(op), "_FortranAPointer")
+	return op.Is(fir.StoreOp) || strings.HasPrefix(fir.Callee(op), "_FortranAPointer")
 }
 
 // makeAggregate gives the copy the variable's bounds and dynamic type, and storage for the section alone.
@@ -160,7 +163,7 @@ func (p *private) makeAggregate(s *scheduler, b fir.Builder, op *mlir.Op) *mlir.
 	p.box = v.Descriptor(b)
 	size := b.Index(fir.Bytes(element))
 	if fir.Bytes(element) == fir.Unknown || fir.IsPolymorphic(p.box.Type) {
-		size = b.Value("fir.box_elesize", fir.Index, mlir.Values(p.box))
+		size = b.Value(fir.BoxEleSizeOp, fir.Index, mlir.Values(p.box))
 	}
 	p.from.base = b.BoxAddress(p.box)
 	zero, one := b.Index(0), b.Index(1)
@@ -176,14 +179,14 @@ func (p *private) makeAggregate(s *scheduler, b fir.Builder, op *mlir.Op) *mlir.
 		stride = b.Mul(stride, extent)
 	}
 	start := p.to.offset(b, p.first)
-	bytes := b.Binary("arith.maxsi", b.Add(b.Sub(p.to.offset(b, p.last), start), size), zero)
+	bytes := b.Binary(arith.MaxSIOp, b.Add(b.Sub(p.to.offset(b, p.last), start), size), zero)
 	if fir.IsHolder(v.Type) || p.original.Is("optional") {
 		p.exists = b.IsNotNull(p.from.base)
 		bytes = b.Select(p.exists, bytes, zero)
 	}
 	if fir.IsHolder(v.Type) && !fir.IsPointer(v.Type) && len(p.clause.Bounds()) == 0 {
 		changed := changes(p.original, op)
-		p.onHeap = slices.ContainsFunc(changed, func(op *mlir.Op) bool { return !op.Is("hlfir.assign") || !fir.IsTrivial(element) })
+		p.onHeap = slices.ContainsFunc(changed, func(op *mlir.Op) bool { return !op.Is(hlfir.AssignOp) || !fir.IsTrivial(element) })
 		p.mayMove = !p.onHeap && len(changed) > 0
 	}
 
@@ -207,8 +210,8 @@ func (p *private) makeAggregate(s *scheduler, b fir.Builder, op *mlir.Op) *mlir.
 			unit = "i128" // aligned for any type
 		}
 		// One unit at least, as the address of a copy that exists must not be null.
-		units := b.Binary("arith.divui", b.Add(b.Binary("arith.maxsi", bytes, one), b.Index(fir.Bytes(unit)-1)), b.Index(fir.Bytes(unit)))
-		p.stack = b.Value("llvm.intr.stacksave", fir.Ptr, nil)
+		units := b.Binary(arith.DivUIOp, b.Add(b.Binary(arith.MaxSIOp, bytes, one), b.Index(fir.Bytes(unit)-1)), b.Index(fir.Bytes(unit)))
+		p.stack = b.Value(llvm.StackSaveOp, fir.Ptr, nil)
 		p.to.base = b.Offset(p.pointedTo(b, fir.Array(unit, fir.Unknown), units), b.Sub(zero, start))
 	}
 	p.initialize(s, b, size)
@@ -270,7 +273,7 @@ func (p *private) pointedTo(b fir.Builder, t mlir.Type, extents ...*mlir.Value) 
 			length = mlir.Values(b.Index(n))
 		}
 		operands, segments := mlir.Segments(mlir.Values(storage), shape, length, nil, nil)
-		return b.Value("fir.declare", storage.Type, operands, segments, mlir.Named("uniq_name", `".private"`),
+		return b.Value(fir.DeclareOp, storage.Type, operands, segments, mlir.Named("uniq_name", `".private"`),
 			mlir.Named("fortran_attrs", "#fir.var_attrs<target>"))
 	}
 	return storage
@@ -286,9 +289,9 @@ func (p *private) leaveStorage(assignment *mlir.Op) {
 	box, differs := b.Load(p.copy.Value), b.Int(0, fir.I1)
 	for dim, wanted := range b.ExtentsOf(value) {
 		_, extent, _ := b.Dim(box, dim)
-		differs = b.Binary("arith.ori", differs, b.Compare(fir.NE, extent, wanted))
+		differs = b.Binary(arith.OrIOp, differs, b.Compare(fir.NE, extent, wanted))
 	}
-	b.When(b.Binary("arith.andi", differs, p.compareToStorage(b, fir.EQ, box)), func(b fir.Builder) { b.StoreWord(b.Zero(fir.Ptr), p.copy.Value, 0) })
+	b.When(b.Binary(arith.AndIOp, differs, p.compareToStorage(b, fir.EQ, box)), func(b fir.Builder) { b.StoreWord(b.Zero(fir.Ptr), p.copy.Value, 0) })
 }
 
 func (p *private) compareToStorage(b fir.Builder, predicate fir.Predicate, box *mlir.Value) *mlir.Value {
@@ -344,6 +347,6 @@ func (p *private) release(b fir.Builder) {
 		p.eachElement(b, func(b fir.Builder, _, copy *mlir.Value) { destroy(b, p.describe(b, copy)) })
 	}
 	if p.stack != nil {
-		b.Op("llvm.intr.stackrestore", mlir.Values(p.stack), nil)
+		b.Op(llvm.StackRestoreOp, mlir.Values(p.stack), nil)
 	}
 }

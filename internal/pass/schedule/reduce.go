@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/rt"
 	"accord/internal/mlir"
@@ -28,7 +29,7 @@ func (c combiner) combine(b fir.Builder, old, part *mlir.Value) *mlir.Value {
 	if !c.keepsNaN {
 		return combined
 	}
-	return b.Select(b.Value("arith.cmpf", fir.I1, mlir.Values(old, old), mlir.Named("predicate", mlir.IntAttr(fir.UnorderedOrNE, fir.I64))), old, combined)
+	return b.Select(b.Value(arith.CmpFOp, fir.I1, mlir.Values(old, old), mlir.Named("predicate", mlir.IntAttr(fir.UnorderedOrNE, fir.I64))), old, combined)
 }
 
 func isCollectable(v fir.Variable) bool {
@@ -109,9 +110,9 @@ func (s *scheduler) contribute(b fir.Builder, own private, value *mlir.Value, ac
 }
 
 func combineAtomically(b fir.Builder, operator combiner, target, part *mlir.Value) {
-	update := b.Op("acc.atomic.update", mlir.Values(target), nil)
+	update := b.Op(acc.AtomicUpdateOp, mlir.Values(target), nil)
 	inner := fir.AtEnd(update.AddRegion().AddBlock(part.Type), b.Loc)
-	inner.Op("acc.yield", mlir.Values(operator.combine(inner, inner.Block.Args[0], part)), nil)
+	inner.Op(acc.YieldOp, mlir.Values(operator.combine(inner, inner.Block.Args[0], part)), nil)
 }
 
 func (s *scheduler) partOf(target fir.Variable, c combiner) *mlir.Value {

@@ -59,10 +59,10 @@ type place struct {
 func newScheduler(c *pass.Context, function *mlir.Op) *scheduler {
 	routine, _ := acc.RoutineOf(function)
 	s := &scheduler{c: c, function: function, levels: routine.Levels}
-	if len(function.Collect("acc.parallel")) > 0 {
+	if len(function.Collect(acc.ParallelOp)) > 0 {
 		s.levels = acc.LevelsInside(function)
 	}
-	if s.levels == 0 && len(function.Collect("acc.loop", "acc.parallel", "acc.serial")) == 0 {
+	if s.levels == 0 && len(function.Collect(acc.LoopOp, acc.ParallelOp, acc.SerialOp)) == 0 {
 		return nil
 	}
 	return s
@@ -93,7 +93,7 @@ func (s *scheduler) lowerInside(scope *mlir.Op, at place) {
 				switch {
 				case op.Is(acc.Computes...):
 					s.lowerConstruct(op)
-				case op.Is("acc.loop"):
+				case op.Is(acc.LoopOp):
 					s.lowerLoop(acc.Loop{Op: op}, at)
 				default:
 					s.lowerInside(op, at)
@@ -109,8 +109,8 @@ func (s *scheduler) lowerConstruct(construct *mlir.Op) {
 	s.lowerInside(construct, place{})
 	b := fir.After(construct)
 	for _, own := range copies {
-		if own.clause.Is("acc.reduction") {
-			s.contribute(b, own, nil, construct.Is("acc.parallel"), false)
+		if own.clause.Is(acc.ReductionOp) {
+			s.contribute(b, own, nil, construct.Is(acc.ParallelOp), false)
 		}
 		own.release(b)
 	}
@@ -164,7 +164,7 @@ func (s *scheduler) lowerLoop(loop acc.Loop, at place) {
 	applyGathered(b)
 	leaveValues(b, ranLast)
 	for _, own := range copies {
-		if own.clause.Is("acc.reduction") {
+		if own.clause.Is(acc.ReductionOp) {
 			s.reduce(b, own, group, at.team, inside.inGangLoop)
 		}
 		own.release(b)

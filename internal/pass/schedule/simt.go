@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -77,7 +79,7 @@ func (s *scheduler) takeTurns(b fir.Builder, loop acc.Loop, team rt.Team, group 
 		lower, trips := ahead.Convert(lower, t), ahead.Convert(space.trips[dim], t)
 		if n, _ := fir.Constant(step); n == 1 { // the same without widening, also from huge(0) to -huge(0)
 			before := ahead.Sub(lower, ahead.Int(1, t))
-			trips = ahead.Sub(ahead.Binary("arith.maxsi", ahead.Convert(upper, t), before), before)
+			trips = ahead.Sub(ahead.Binary(arith.MaxSIOp, ahead.Convert(upper, t), before), before)
 		}
 		operands = append(operands, trips)
 		offset := fir.NoWrap(body.Mul(body.Block.AddArg(t), ahead.Convert(step, t)))
@@ -85,11 +87,11 @@ func (s *scheduler) takeTurns(b fir.Builder, loop acc.Loop, team rt.Team, group 
 	}
 	turns.SetOperands(operands)
 	body.Inline(loop.Regions[0], indices...)
-	body.Op("scf.yield", nil, nil)
+	body.Op(std.YieldOp, nil, nil)
 
 	start, stride = b.Convert(start, fir.Index), b.Convert(stride, fir.Index)
-	lastTurn := b.Binary("arith.remsi", b.Sub(space.total, b.Index(1)), stride)
-	return b.Binary("arith.andi", b.Compare(fir.LT, start, space.total), b.Compare(fir.EQ, lastTurn, start))
+	lastTurn := b.Binary(arith.RemSIOp, b.Sub(space.total, b.Index(1)), stride)
+	return b.Binary(arith.AndIOp, b.Compare(fir.LT, start, space.total), b.Compare(fir.EQ, lastTurn, start))
 }
 
 // digits writes an iteration's number as one for each dimension. The first may be beyond its trip count.
@@ -97,11 +99,11 @@ func digits(b fir.Builder, n *mlir.Value, trips []*mlir.Value) []*mlir.Value {
 	digits := make([]*mlir.Value, len(trips))
 	for dim := len(trips) - 1; dim > 0; dim-- {
 		// n has 31 bits, so a larger divisor does no more than the largest of 32 bits.
-		base := b.Binary("arith.maxsi", trips[dim], b.Int(1, trips[dim].Type))
+		base := b.Binary(arith.MaxSIOp, trips[dim], b.Int(1, trips[dim].Type))
 		if base.Type != fir.I32 {
-			base = b.Convert(b.Binary("arith.minsi", base, b.Int(math.MaxUint32, base.Type)), fir.I32)
+			base = b.Convert(b.Binary(arith.MinSIOp, base, b.Int(math.MaxUint32, base.Type)), fir.I32)
 		}
-		digits[dim], n = b.Convert(b.Binary("arith.remui", n, base), trips[dim].Type), b.Binary("arith.divui", n, base)
+		digits[dim], n = b.Convert(b.Binary(arith.RemUIOp, n, base), trips[dim].Type), b.Binary(arith.DivUIOp, n, base)
 	}
 	digits[0] = b.Convert(n, trips[0].Type)
 	return digits
@@ -118,7 +120,7 @@ func lowerStrideLoops(function *mlir.Op) {
 		first, stride := digits(b, op.Operands[0], trips), digits(b, op.Operands[1], trips)
 		idle := b.Int(0, fir.I1)
 		for dim := range trips {
-			idle = b.Binary("arith.ori", idle, b.Compare(fir.GE, first[dim], trips[dim]))
+			idle = b.Binary(arith.OrIOp, idle, b.Compare(fir.GE, first[dim], trips[dim]))
 		}
 		limit := fir.NoWrap(b.Sub(trips[0], stride[0]))
 		branchIf(b, idle, exit, body, first...)
@@ -135,17 +137,17 @@ func lowerStrideLoops(function *mlir.Op) {
 		done := b.Compare(fir.GE, next[0], limit) // tested before the step, which may overflow
 		next[0] = counting(b.Add(next[0], stride[0]))
 		branchIf(b, done, exit, body, next...)
-		fir.AtEnd(exit, op.Loc).Op("scf.yield", nil, nil)
+		fir.AtEnd(exit, op.Loc).Op(std.YieldOp, nil, nil)
 		op.Erase()
 	}
 }
 
 func branch(b fir.Builder, to *mlir.Block, args ...*mlir.Value) {
-	b.Op("cf.br", args, nil).Successors = []*mlir.Block{to}
+	b.Op(std.BranchOp, args, nil).Successors = []*mlir.Block{to}
 }
 
 // branchIf passes the arguments to the second block only.
 func branchIf(b fir.Builder, condition *mlir.Value, then, otherwise *mlir.Block, args ...*mlir.Value) {
 	operands, segments := mlir.Segments(mlir.Values(condition), nil, args)
-	b.Op("cf.cond_br", operands, nil, segments).Successors = []*mlir.Block{then, otherwise}
+	b.Op(std.CondBranchOp, operands, nil, segments).Successors = []*mlir.Block{then, otherwise}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -40,7 +41,7 @@ func (s space) indices(b fir.Builder, dims int, n *mlir.Value) []*mlir.Value {
 	for dim := range slices.Backward(indices) {
 		own := n
 		if dim > 0 {
-			own, n = b.Binary("arith.remui", n, s.trips[dim]), b.Binary("arith.divui", n, s.trips[dim])
+			own, n = b.Binary(arith.RemUIOp, n, s.trips[dim]), b.Binary(arith.DivUIOp, n, s.trips[dim])
 		}
 		indices[dim] = s.index(b, dim, own)
 	}

@@ -7,8 +7,12 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -23,7 +27,7 @@ const stripLength = 256
 // perIteration marks stack storage of which each iteration has its own element.
 const perIteration = "accord.per_iteration"
 
-var vectorMath = []string{"math.exp", "math.log", "math.sin", "math.cos", "math.tan", "math.powf"}
+var vectorMath = []string{arith.ExpOp, arith.LogOp, arith.SinOp, arith.CosOp, arith.TanOp, arith.PowFOp}
 
 // split is a loop's body in parts.
 type split struct {
@@ -43,9 +47,9 @@ type part struct {
 
 // planSplit returns nil if the body is better left whole, or cannot be split.
 func planSplit(m *analysis.Memory, loop acc.Loop, copies []private, defined func(symbol string) bool) *split {
-	loops := len(loop.Collect("fir.do_loop")) > 0
+	loops := len(loop.Collect(fir.DoLoopOp)) > 0
 	if len(loop.Regions[0].Blocks) > 1 || !loops && len(loop.Collect(vectorMath...)) == 0 ||
-		len(loop.Collect("fir.iterate_while", "scf.execute_region", "llvm.intr.stacksave", "fir.allocmem")) > 0 {
+		len(loop.Collect(fir.IterateWhileOp, std.ExecuteRegionOp, llvm.StackSaveOp, fir.AllocMemOp)) > 0 {
 		return nil
 	}
 	p := &split{uniformity: newUniformity(m, loop, copies, loops), ends: map[*mlir.Op]*part{}, partOf: map[*mlir.Op]*part{},
@@ -54,7 +58,7 @@ func planSplit(m *analysis.Memory, loop acc.Loop, copies []private, defined func
 		return nil
 	}
 	for _, use := range p.rowIndex().Uses() {
-		if use.Op.Is("fir.store") && use.Op.Block == loop.Body() && !use.Op.Operands[1].DefinedIn(loop.Op) {
+		if use.Op.Is(fir.StoreOp) && use.Op.Block == loop.Body() && !use.Op.Operands[1].DefinedIn(loop.Op) {
 			p.index = use.Op
 		}
 	}
@@ -73,7 +77,7 @@ func (p *split) divide(block *mlir.Block, defined func(string) bool) {
 		case op == p.index:
 		case op.Next != nil && !p.ops[op]:
 			pending = append(pending, op)
-		case op.Next == nil || len(op.Regions) > 0 || op.Is("fir.store", "hlfir.assign"):
+		case op.Next == nil || len(op.Regions) > 0 || op.Is(fir.StoreOp, hlfir.AssignOp):
 			start := 0
 			for _, end := range cuts(pending, defined) {
 				p.addPart(pending[start:end], pending[end])
@@ -107,8 +111,8 @@ func cuts(ops []*mlir.Op, defined func(string) bool) (places []int) {
 		blocks, gains := false, false
 		for inner := range op.All() {
 			callee := fir.Callee(inner)
-			blocks = blocks || strings.HasPrefix(inner.Name, "acc.atomic.") || inner.Is("fir.dispatch") ||
-				inner.Is("fir.call") && !defined(callee) && !strings.HasPrefix(callee, "llvm.")
+			blocks = blocks || strings.HasPrefix(inner.Name, "acc.atomic.") || inner.Is(fir.DispatchOp) ||
+				inner.Is(fir.CallOp) && !defined(callee) && !strings.HasPrefix(callee, "llvm.")
 			gains = gains || inner.Is(vectorMath...)
 		}
 		if !blocks && !gains {
@@ -116,12 +120,12 @@ func cuts(ops []*mlir.Op, defined func(string) bool) (places []int) {
 		}
 		if previous >= 0 && blocks && !previousBlocks {
 			// The temporaries of a call's arguments stay with it.
-			for previous++; previous < i && !ops[previous].Is("hlfir.associate"); {
+			for previous++; previous < i && !ops[previous].Is(hlfir.AssociateOp); {
 				previous++
 			}
 			places = append(places, previous)
 		} else if previous >= 0 && !blocks && previousBlocks {
-			for previous++; ops[previous].Is("hlfir.end_associate"); {
+			for previous++; ops[previous].Is(hlfir.EndAssociateOp); {
 				previous++
 			}
 			places = append(places, previous)
@@ -133,8 +137,8 @@ func cuts(ops []*mlir.Op, defined func(string) bool) (places []int) {
 
 // isRepeated reports whether a part that needs v computes it again, as it does addresses and subscripts.
 func (p *split) isRepeated(v *mlir.Value) bool {
-	return ops.IsPure(v.Def) && !fir.IsTrivial(v.Type) || v.DefinedBy("fir.convert", "fir.load") && p.follows(v) &&
-		(v.DefinedBy("fir.convert") || len(p.writes[analysis.Origin(v.Def.Operands[0])]) == 1)
+	return ops.IsPure(v.Def) && !fir.IsTrivial(v.Type) || v.DefinedBy(fir.ConvertOp, fir.LoadOp) && p.follows(v) &&
+		(v.DefinedBy(fir.ConvertOp) || len(p.writes[analysis.Origin(v.Def.Operands[0])]) == 1)
 }
 
 // findHanded reports whether all values that go from one part to another are numbers.
@@ -181,7 +185,7 @@ func (p *split) findScalars(copies []private) bool {
 	}
 	for _, origin := range origins {
 		accesses, clause := byOrigin[origin], clauseOf(origin, copies)
-		if clause.Is("acc.reduction") {
+		if clause.Is(acc.ReductionOp) {
 			// The iterations share it, in any order, so no update may start in one part and end in another.
 			for i, access := range accesses {
 				if !access.Write && (i+1 == len(accesses) || p.partOf[accesses[i+1].Op] != p.partOf[access.Op]) {
@@ -196,8 +200,8 @@ func (p *split) findScalars(copies []private) bool {
 			(setsFirst || first.ops[0].Block == p.loop.Body() || origin.Def != nil && p.partOf[origin.Def] == first) {
 			continue
 		}
-		if !origin.DefinedBy("fir.alloca") || !fir.IsTrivial(fir.Inner(origin.Type)) ||
-			!origin.DefinedIn(p.loop.Op) && (!clause.Is("acc.private") || acc.Clause{Op: clause}.LeavesValue()) {
+		if !origin.DefinedBy(fir.AllocaOp) || !fir.IsTrivial(fir.Inner(origin.Type)) ||
+			!origin.DefinedIn(p.loop.Op) && (!clause.Is(acc.PrivateOp) || acc.Clause{Op: clause}.LeavesValue()) {
 			return false
 		}
 		for _, access := range accesses {
@@ -221,7 +225,7 @@ func (s *scheduler) runSplit(b fir.Builder, p *split, space space, outer []*mlir
 	}
 	length := b.Index(stripLength)
 	b.Loop(start, b.Sub(end, b.Index(1)), length, func(b fir.Builder, from *mlir.Value) {
-		to := b.Binary("arith.minsi", b.Add(from, length), end)
+		to := b.Binary(arith.MinSIOp, b.Add(from, length), end)
 		p.emitBlock(b, space.loop.Body(), values, func(b fir.Builder, own *part) {
 			s.row(b, space, from, to, func(b fir.Builder, n, index *mlir.Value) {
 				values := maps.Clone(values)
@@ -269,7 +273,7 @@ func (p *split) emitPart(b fir.Builder, own *part, values mlir.ValueMap, n *mlir
 			p.buffers[key] = b.Temporary(fir.Array(t, stripLength))
 			p.buffers[key].Def.SetAttr(perIteration, mlir.Unit)
 		}
-		return b.Value("fir.coordinate_of", fir.Ref(t), mlir.Values(p.buffers[key], n), mlir.Named("baseType", mlir.Attr(p.buffers[key].Type)))
+		return b.Value(fir.CoordinateOfOp, fir.Ref(t), mlir.Values(p.buffers[key], n), mlir.Named("baseType", mlir.Attr(p.buffers[key].Type)))
 	}
 	var fetch func(v *mlir.Value)
 	fetch = func(v *mlir.Value) {

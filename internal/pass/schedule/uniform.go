@@ -5,7 +5,9 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
@@ -35,16 +37,16 @@ func newUniformity(m *analysis.Memory, loop acc.Loop, copies []private, openLoop
 	for origin, writes := range u.writes {
 		counts := !slices.ContainsFunc(writes, func(write analysis.Access) bool {
 			v := write.Op.Operands[0]
-			return !write.Op.Is("fir.store") || !v.DefinedBy("fir.do_loop") && (v.Def != nil || !v.Owner.Parent().Is("fir.do_loop"))
+			return !write.Op.Is(fir.StoreOp) || !v.DefinedBy(fir.DoLoopOp) && (v.Def != nil || !v.Owner.Parent().Is(fir.DoLoopOp))
 		})
-		u.variables[origin] = origin.DefinedBy("fir.alloca") && fir.IsTrivial(fir.Inner(origin.Type)) && !writes[0].Target &&
-			(counts || origin.DefinedIn(loop.Op) || clauseOf(origin, copies).Is("acc.private"))
+		u.variables[origin] = origin.DefinedBy(fir.AllocaOp) && fir.IsTrivial(fir.Inner(origin.Type)) && !writes[0].Target &&
+			(counts || origin.DefinedIn(loop.Op) || clauseOf(origin, copies).Is(acc.PrivateOp))
 	}
 	for changed, closed := true, map[*mlir.Op]bool{}; changed; {
 		u.ops, changed = map[*mlir.Op]bool{}, false
 		u.visit(loop.Body(), closed)
 		for op := range u.ops {
-			if op.Is("fir.do_loop") && !u.all(op.Body().Last.Operands) {
+			if op.Is(fir.DoLoopOp) && !u.all(op.Body().Last.Operands) {
 				closed[op], changed = true, true
 			}
 		}
@@ -96,29 +98,29 @@ func (u *uniformity) visit(block *mlir.Block, closed map[*mlir.Op]bool) {
 
 func (u *uniformity) isUniform(op *mlir.Op) bool {
 	switch {
-	case op.Is("fir.load"):
+	case op.Is(fir.LoadOp):
 		address := op.Operands[0]
 		return !fir.IsVolatile(address.Type) && (u.variables[analysis.Origin(address)] || !u.ix.Changes(u.ix.Loaded(op)))
-	case op.Is("fir.store", "hlfir.assign"):
+	case op.Is(fir.StoreOp, hlfir.AssignOp):
 		return u.variables[analysis.Origin(op.Operands[1])] && fir.IsTrivial(op.Operands[0].Type)
-	case op.Is("fir.do_loop"):
+	case op.Is(fir.DoLoopOp):
 		return u.openLoops
-	case op.Is("fir.if"):
+	case op.Is(fir.IfOp):
 		// Opening one that holds plain work would only cut a row in more pieces.
-		return u.openLoops && len(op.Results) == 0 && (len(op.Collect("fir.do_loop")) > 0 || len(op.Collect("hlfir.designate")) == 0)
+		return u.openLoops && len(op.Results) == 0 && (len(op.Collect(fir.DoLoopOp)) > 0 || len(op.Collect(hlfir.DesignateOp)) == 0)
 	}
-	return ops.IsPure(op) || op.Is("fir.alloca")
+	return ops.IsPure(op) || op.Is(fir.AllocaOp)
 }
 
 // follows reports whether v is the row's index plus something uniform.
 func (u *uniformity) follows(v *mlir.Value) bool {
 	switch {
-	case v.DefinedBy("fir.load"):
+	case v.DefinedBy(fir.LoadOp):
 		writes := u.writes[analysis.Origin(v.Def.Operands[0])]
 		return slices.ContainsFunc(writes, func(write analysis.Access) bool { return write.Op.Operands[0] == u.rowIndex() })
-	case v.DefinedBy("fir.convert"):
+	case v.DefinedBy(fir.ConvertOp):
 		return u.follows(v.Def.Operands[0])
-	case v.DefinedBy("arith.addi", "arith.subi"):
+	case v.DefinedBy(arith.AddIOp, arith.SubIOp):
 		x, y := v.Def.Operands[0], v.Def.Operands[1]
 		return u.follows(x) && u.isSame(y) || u.follows(y) && u.isSame(x)
 	}
@@ -135,8 +137,8 @@ func (u *uniformity) isSame(v *mlir.Value) bool {
 // the row, and not they, that should be innermost.
 func (u *uniformity) favoursRows() bool {
 	score := 0
-	for _, element := range u.loop.Collect("hlfir.designate") {
-		subscripts, around := element.Segment(2), element.Enclosing("fir.do_loop")
+	for _, element := range u.loop.Collect(hlfir.DesignateOp) {
+		subscripts, around := element.Segment(2), element.Enclosing(fir.DoLoopOp)
 		varies := func(v *mlir.Value) bool { return !u.isSame(v) }
 		switch {
 		case !u.loop.Contains(around) || !slices.ContainsFunc(subscripts, varies):

@@ -7,6 +7,8 @@ import (
 	"accord/internal/analysis/depend"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -17,16 +19,16 @@ type owner struct {
 	clause acc.Clause // that says so, if any
 }
 
-func (o owner) reduces() bool { return o.clause.Is("acc.reduction") }
+func (o owner) reduces() bool { return o.clause.Is(acc.ReductionOp) }
 
 // isImplicit reports whether the variable is firstprivate only because no clause names it.
 func (o owner) isImplicit(v fir.Variable) bool {
-	return o.at.Is("acc.parallel", "acc.serial") && o.clause.Op == nil && !v.DefinedIn(o.at)
+	return o.at.Is(acc.ParallelOp, acc.SerialOp) && o.clause.Op == nil && !v.DefinedIn(o.at)
 }
 
 // ScopeOf is the compute construct around op, or else its procedure.
 func ScopeOf(op *mlir.Op) *mlir.Op {
-	return op.Enclosing("acc.kernels", "acc.parallel", "acc.serial", "func.func")
+	return op.Enclosing(acc.KernelsOp, acc.ParallelOp, acc.SerialOp, std.FuncOp)
 }
 
 func (s *Sharer) ownerOf(v fir.Variable, loop acc.Loop) owner {
@@ -37,10 +39,10 @@ func (s *Sharer) ownerOf(v fir.Variable, loop acc.Loop) owner {
 	}
 	symbols := s.m.Symbols()
 	switch l := s.m.Locate(v.Value); {
-	case o.scope.Is("acc.kernels") || analysis.IsDeviceData(v.Value, symbols):
+	case o.scope.Is(acc.KernelsOp) || analysis.IsDeviceData(v.Value, symbols):
 	case l.Kind == analysis.Local && l.Value.DefinedIn(o.scope):
 		o.at = o.scope
-	case o.scope.Is("func.func") || !v.IsScalar():
+	case o.scope.Is(std.FuncOp) || !v.IsScalar():
 	case v.DefinedIn(o.scope): // an associate name is what it names
 		if outer := analysis.PlaceOf(v.Value, o.scope); !outer.Part && !outer.DefinedIn(o.scope) {
 			return s.ownerOf(outer.Variable, loop)
@@ -70,18 +72,18 @@ func mayHaveGangs(loop acc.Loop, scope *mlir.Op) bool {
 	if loop.Levels() != 0 {
 		return loop.Levels()&acc.Gang != 0
 	}
-	for outer := loop.Enclosing("acc.loop"); scope.Contains(outer); outer = outer.Enclosing("acc.loop") {
+	for outer := loop.Enclosing(acc.LoopOp); scope.Contains(outer); outer = outer.Enclosing(acc.LoopOp) {
 		if around := (acc.Loop{Op: outer}); around.Mode() == acc.Independent && around.GangDim() <= 1 {
 			return false
 		}
 	}
 	routine, _ := acc.RoutineOf(scope)
-	return acc.LevelsInside(loop.Op)&acc.Gang == 0 && (scope.Is("acc.parallel") || routine.Levels&acc.Gang != 0)
+	return acc.LevelsInside(loop.Op)&acc.Gang == 0 && (scope.Is(acc.ParallelOp) || routine.Levels&acc.Gang != 0)
 }
 
 // isEachGangs reports whether the gangs that share out the loop each have the variable for themselves.
 func (o owner) isEachGangs(loop acc.Loop) bool {
-	return o.at != nil && !o.scope.Is("acc.kernels") && mayHaveGangs(loop, o.scope)
+	return o.at != nil && !o.scope.Is(acc.KernelsOp) && mayHaveGangs(loop, o.scope)
 }
 
 // isGangAlone reports whether the variable is each gang's, and no clause gives the loop more than the gangs.
@@ -98,13 +100,13 @@ func (s *Sharer) MayTakeLanes(loop acc.Loop) bool {
 		v := clause.Variable()
 		own[v] = true
 		// Programs count the gangs by setting a reduction to 1, and carry a firstprivate scalar from turn to turn.
-		if v.IsScalar() && clause.Is("acc.reduction") && ix.AlwaysSets(v) ||
-			v.IsScalar() && clause.Is("acc.firstprivate") && !clause.Implicit() && (s.IsNeeded(v, loop.Op) || ix.Writes(v) && ix.ReadsIncoming(v)) {
+		if v.IsScalar() && clause.Is(acc.ReductionOp) && ix.AlwaysSets(v) ||
+			v.IsScalar() && clause.Is(acc.FirstprivateOp) && !clause.Implicit() && (s.IsNeeded(v, loop.Op) || ix.Writes(v) && ix.ReadsIncoming(v)) {
 			return false
 		}
 	}
 	// A routine's argument may be its gang's, and one gang has all to itself.
-	unsure := scope.Is("func.func") || acc.HasOneGang(scope)
+	unsure := scope.Is(std.FuncOp) || acc.HasOneGang(scope)
 	var body *depend.Body
 	checked := map[fir.Variable]bool{}
 	for _, access := range ix.All {
@@ -139,7 +141,7 @@ func (s *Sharer) MayTakeLanes(loop acc.Loop) bool {
 // mayReachGangData reports whether a write that names no variable may touch one of the gang's.
 func (s *Sharer) mayReachGangData(written analysis.Location, loop acc.Loop, scope *mlir.Op) bool {
 	candidates := analysis.Captured(scope)
-	for _, declare := range scope.Collect("hlfir.declare") {
+	for _, declare := range scope.Collect(hlfir.DeclareOp) {
 		if !loop.Contains(declare) {
 			candidates = append(candidates, fir.VariableOf(declare.Result()))
 		}

@@ -8,6 +8,7 @@ import (
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -70,7 +71,7 @@ func (x scalar) isImpossible(a analysis.Access) bool {
 
 // isCompilers reports whether it is the compiler that splits the work, and so answers for sums and temporaries.
 func (x scalar) isCompilers() bool {
-	return !x.owner.scope.Is("acc.parallel") || x.owner.scope.Has(acc.FromCUDA)
+	return !x.owner.scope.Is(acc.ParallelOp) || x.owner.scope.Has(acc.FromCUDA)
 }
 
 // isIndex reports whether the scalar counts a DO loop without a directive, which makes it private (OpenACC 3.3, 2.6.1).
@@ -82,7 +83,7 @@ func (x scalar) isIndex() bool {
 const FinalIndex = "accord.final_index"
 
 func (x scalar) isReducedInside() bool {
-	return x.any(func(a analysis.Access) bool { return a.Op.Is("acc.reduction") })
+	return x.any(func(a analysis.Access) bool { return a.Op.Is(acc.ReductionOp) })
 }
 
 func (x scalar) asReduction() (d decision, reduces bool) {
@@ -103,7 +104,7 @@ func (x scalar) asReduction() (d decision, reduces bool) {
 	}
 	return decision{add: func() {
 		if _, pinned := acc.Privatizer(x.owner.scope, x.v); partial && x.owner.isImplicit(x.v) && !pinned {
-			acc.AddImplicit(x.owner.scope, "acc.firstprivate", "firstprivate", x.v)
+			acc.AddImplicit(x.owner.scope, acc.FirstprivateOp, "firstprivate", x.v)
 		}
 		acc.AddReduction(x.loop.Op, x.v, operator)
 	}}, true
@@ -112,18 +113,18 @@ func (x scalar) asReduction() (d decision, reduces bool) {
 // isObserved reports whether the region reads the scalar after the loop, other than to accumulate more.
 func (x scalar) isObserved() bool {
 	return x.isNeeded(x.v, x.loop.Op, x.owner) && slices.ContainsFunc(x.m.Snapshot(x.owner.scope).AllNamed(x.v), func(a analysis.Access) bool {
-		if a.Op.Is("fir.load") {
+		if a.Op.Is(fir.LoadOp) {
 			operator, _ := analysis.Accumulation(a.Op)
 			return operator == ""
 		}
-		return a.Read && !a.Op.Is("acc.reduction")
+		return a.Read && !a.Op.Is(acc.ReductionOp)
 	})
 }
 
 // asFlag recognizes a logical that the loop only sets to one value: `if (x(i) < 0) found = .true.`.
 func (x scalar) asFlag() (operator acc.Operator, ok bool) {
 	for _, access := range x.accesses {
-		if !fir.IsStore(access.Op) || !fir.IsLogical(fir.Inner(x.v.Type)) || !access.Op.Operands[0].DefinedBy("fir.convert") {
+		if !fir.IsStore(access.Op) || !fir.IsLogical(fir.Inner(x.v.Type)) || !access.Op.Operands[0].DefinedBy(fir.ConvertOp) {
 			return "", false
 		}
 		value, known := fir.Constant(access.Op.Operands[0].Def.Operands[0])
@@ -167,7 +168,7 @@ func (x scalar) asPrivate() decision {
 
 	// The iterations are said to be independent. So at most one uses a value that it has not set, or leaves one for later code, and
 	// only a gang that runs its iterations in order can show otherwise.
-	inOrder := acc.Operand(x.owner.scope, acc.NumGangs) != nil || x.owner.scope.Is("func.func") || x.owner.reduces()
+	inOrder := acc.Operand(x.owner.scope, acc.NumGangs) != nil || x.owner.scope.Is(std.FuncOp) || x.owner.reduces()
 	mayBeAtomic := carried && x.any(func(a analysis.Access) bool { return a.Assumed && a.Write && a.Read })
 	switch {
 	case isGangAlone(loop, x.owner) && (needed && loop.Levels() != 0 || carried && inOrder):
@@ -175,7 +176,7 @@ func (x scalar) asPrivate() decision {
 		x.c.Warnf(loop.Op, "'%s' is a reduction variable of an inner loop and has other uses in this one, whose iterations share it", v.Name())
 	case mayBeAtomic && (needed || x.owner.at == nil || x.isSetAhead()):
 	case !needed:
-		return decision{add: func() { acc.AddImplicit(loop.Op, "acc.firstprivate", "firstprivate", v) }}
+		return decision{add: func() { acc.AddImplicit(loop.Op, acc.FirstprivateOp, "firstprivate", v) }}
 	case !x.any(func(a analysis.Access) bool { return a.Read }) && !x.isIndex(): // a flag
 	case carried || x.any(func(a analysis.Access) bool { return a.Write && !a.Sets }):
 		return marked(acc.SetValue, acc.FirstValue)
@@ -197,7 +198,7 @@ func (x scalar) isSetAhead() bool {
 func (x scalar) settingNest() (inner []acc.Loop, sets bool) {
 	for at, ix := x.loop, x.ix; !ix.AlwaysSets(x.v); ix = x.m.In(at.Op) {
 		at.Op = at.Body().Last.Prev
-		if !at.Is("acc.loop") || !IsTight(at.Op) || at.Dimensions() == 0 ||
+		if !at.Is(acc.LoopOp) || !IsTight(at.Op) || at.Dimensions() == 0 ||
 			slices.ContainsFunc(at.AllBounds(), func(bound *mlir.Value) bool { return !x.ix.Invariant(bound, nil) }) {
 			return nil, false
 		}
@@ -229,16 +230,16 @@ func (x scalar) skipIfEmpty(inner []acc.Loop) {
 
 // IsSetup reports whether op, in a loop's body, at most prepares for what follows it.
 func IsSetup(op *mlir.Op) bool {
-	return ops.IsPure(op) || op.Is("fir.load", "fir.alloca", "acc.yield") || op.Is(acc.Privatizations...) ||
-		op.Is("fir.store") && op.Operands[0].Owner == op.Block ||
-		op.Is("fir.if") && len(op.Results) > 0 && !slices.ContainsFunc(slices.Collect(op.All())[1:], func(inner *mlir.Op) bool {
-			return !IsSetup(inner) && !inner.Is("fir.result")
+	return ops.IsPure(op) || op.Is(fir.LoadOp, fir.AllocaOp, acc.YieldOp) || op.Is(acc.Privatizations...) ||
+		op.Is(fir.StoreOp) && op.Operands[0].Owner == op.Block ||
+		op.Is(fir.IfOp) && len(op.Results) > 0 && !slices.ContainsFunc(slices.Collect(op.All())[1:], func(inner *mlir.Op) bool {
+			return !IsSetup(inner) && !inner.Is(fir.ResultOp)
 		})
 }
 
 // IsTight reports whether a loop is all that the loop around it does.
 func IsTight(loop *mlir.Op) bool {
-	if !loop.Parent().Is("acc.loop") {
+	if !loop.Parent().Is(acc.LoopOp) {
 		return false
 	}
 	for op := loop.Block.First; op != nil; op = op.Next {

@@ -5,6 +5,7 @@ import (
 	"accord/internal/analysis/depend"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -17,7 +18,7 @@ type scratchUse struct {
 // isOwn reports whether only the statements of the loop's procedure can see a variable's value, and only in this call.
 func (s *Sharer) isOwn(v fir.Variable, loop acc.Loop) bool {
 	l := s.m.Locate(v.Value)
-	return v.Declared() && analysis.Root(v.Value) == v && !s.m.HasEscaped(l) && !s.m.Outlives(l, loop.Enclosing("func.func"))
+	return v.Declared() && analysis.Root(v.Value) == v && !s.m.HasEscaped(l) && !s.m.Outlives(l, loop.Enclosing(std.FuncOp))
 }
 
 // isScratch reports whether an array or structure is a work space: each iteration sets whatever it reads of
@@ -29,7 +30,7 @@ func (s *Sharer) isScratch(loop acc.Loop, body *depend.Body, v fir.Variable) boo
 	}
 	use, known := s.scratch[v]
 	if !known {
-		use = s.findCover(v, loop.Enclosing("func.func"))
+		use = s.findCover(v, loop.Enclosing(std.FuncOp))
 		s.scratch[v] = use
 	}
 	for outer := loop.Parent(); outer != nil; outer = outer.Parent() {
@@ -51,7 +52,7 @@ func (s *Sharer) findCover(v fir.Variable, scope *mlir.Op) scratchUse {
 		}
 		loop := access.Op.Parent()
 		for ; loop != scope && loop != nil && access.Address != nil; loop = loop.Parent() {
-			if _, seen := sets[loop]; !seen && loop.Is("acc.loop", "fir.do_loop") && len(loop.Body().Args) > 0 {
+			if _, seen := sets[loop]; !seen && loop.Is(acc.LoopOp, fir.DoLoopOp) && len(loop.Body().Args) > 0 {
 				sets[loop] = depend.Examine(s.m, loop).SetsBeforeReading(v)
 			}
 			if sets[loop] {

@@ -31,7 +31,7 @@ func New(c *pass.Context) *Sharer {
 func Run(c *pass.Context) {
 	s := New(c)
 	for _, loop := range slices.Backward(acc.Loops(c.Host.Op)) {
-		if loop.Mode() == acc.Independent && !loop.Has(Proved) && loop.Enclosing("acc.serial") == nil {
+		if loop.Mode() == acc.Independent && !loop.Has(Proved) && loop.Enclosing(acc.SerialOp) == nil {
 			s.share(loop)
 		}
 	}
@@ -55,7 +55,7 @@ func (s *Sharer) share(loop acc.Loop) {
 			s.decide(loop, ix, v, owner).apply()
 		case fir.IsPointer(v.Type) && v.Declared() && !v.Is("optional") && ix.Associates(v):
 			if ix.ReadsPointer(v) || !s.isNeeded(v, loop.Op, owner) {
-				acc.AddImplicit(loop.Op, "acc.firstprivate", "firstprivate", v)
+				acc.AddImplicit(loop.Op, acc.FirstprivateOp, "firstprivate", v)
 			}
 		case owner.reduces() && !isGangAlone(loop, owner):
 			// Iterations that keep to their own elements need no copies of an array.

@@ -12,8 +12,11 @@ package storage
 import (
 	"slices"
 
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/rt"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
@@ -66,7 +69,7 @@ func factor(alloca *mlir.Op) int64 {
 func size(b fir.Builder, alloca *mlir.Op) *mlir.Value {
 	bytes := b.Int(factor(alloca), fir.I64)
 	for _, count := range alloca.Operands {
-		bytes = b.Mul(bytes, b.Binary("arith.maxsi", b.Convert(count, fir.I64), b.Int(0, fir.I64)))
+		bytes = b.Mul(bytes, b.Binary(arith.MaxSIOp, b.Convert(count, fir.I64), b.Int(0, fir.I64)))
 	}
 	return bytes
 }
@@ -127,23 +130,23 @@ func asAllocation(b fir.Builder, address *mlir.Value, alloca *mlir.Op) *mlir.Val
 		holder.Def.SetAttr("uniq_name", alloca.Attr("uniq_name"))
 	}
 	operands, segments := mlir.Segments(mlir.Values(b.Convert(address, heap)), nil, nil, nil, nil)
-	b.Store(b.Value("fir.embox", fir.Box(heap), operands, segments), holder)
-	return b.Value("fir.box_addr", heap, mlir.Values(b.Load(holder)))
+	b.Store(b.Value(fir.EmboxOp, fir.Box(heap), operands, segments), holder)
+	return b.Value(fir.BoxAddrOp, heap, mlir.Values(b.Load(holder)))
 }
 
 // ends lists the operations before which an alloca's life may end: the function's returns, and the stackrestores
 // of the scope that it opens.
 func (p *planner) ends(alloca *mlir.Op) (ends []*mlir.Op) {
 	for _, block := range p.function.Regions[0].Blocks {
-		if block.Last.Is("func.return") {
+		if block.Last.Is(std.ReturnOp) {
 			ends = append(ends, block.Last)
 		}
 	}
 	closed := map[*mlir.Op]bool{}
 	for op := alloca.Prev; op != nil; op = op.Prev {
-		if op.Is("llvm.intr.stackrestore") {
+		if op.Is(llvm.StackRestoreOp) {
 			closed[op.Operands[0].Def] = true
-		} else if op.Is("llvm.intr.stacksave") && !closed[op] {
+		} else if op.Is(llvm.StackSaveOp) && !closed[op] {
 			for _, use := range op.Result().Uses() {
 				ends = append(ends, use.Op)
 			}
@@ -156,13 +159,13 @@ func (p *planner) ends(alloca *mlir.Op) (ends []*mlir.Op) {
 // dropSaves erases the stacksaves that have no work left. flang makes allocas of its own for character values.
 func (p *planner) dropSaves() {
 	for op := range p.function.All() {
-		if op.Is("fir.alloca") && len(op.Operands) > 0 || slices.ContainsFunc(op.Results, func(v *mlir.Value) bool {
+		if op.Is(fir.AllocaOp) && len(op.Operands) > 0 || slices.ContainsFunc(op.Results, func(v *mlir.Value) bool {
 			return fir.IsExpr(v.Type) && fir.IsCharacter(fir.Inner(v.Type))
 		}) {
 			return
 		}
 	}
-	for _, save := range p.function.Collect("llvm.intr.stacksave") {
+	for _, save := range p.function.Collect(llvm.StackSaveOp) {
 		for _, use := range save.Result().Uses() {
 			use.Op.Erase()
 		}

@@ -14,7 +14,7 @@ func Teams(c *pass.Context) {
 	}
 	for _, function := range fir.Functions(c.Device) {
 		p := planner{c, function}
-		for _, alloca := range function.Collect("fir.alloca") {
+		for _, alloca := range function.Collect(fir.AllocaOp) {
 			team, shared := teamOf(alloca)
 			switch bytes := Bytes(alloca); {
 			case !shared:

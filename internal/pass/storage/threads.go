@@ -52,7 +52,7 @@ func isRecursive(function *mlir.Op, symbols map[string]*mlir.Op) bool {
 	for work := []*mlir.Op{function}; len(work) > 0; work = work[1:] {
 		for op := range work[0].All() {
 			callee := symbols[fir.Callee(op)]
-			if callee == function || op.Is("fir.dispatch") && work[0] == function && isBound(function) {
+			if callee == function || op.Is(fir.DispatchOp) && work[0] == function && isBound(function) {
 				return true
 			}
 			if callee != nil && !seen[callee] {
@@ -70,7 +70,7 @@ func isBound(function *mlir.Op) bool {
 
 // placeOwn reports whether anything left the stack. A recursive function keeps only what is small.
 func (p *planner) placeOwn(budget int64, symbols map[string]*mlir.Op) (moved bool) {
-	allocas := slices.DeleteFunc(p.function.Collect("fir.alloca"), func(alloca *mlir.Op) bool {
+	allocas := slices.DeleteFunc(p.function.Collect(fir.AllocaOp), func(alloca *mlir.Op) bool {
 		bytes := Bytes(alloca)
 		return bytes != fir.Unknown && bytes <= smallBytes || factor(alloca) == fir.Unknown || fir.Frame(alloca.Block) != p.function
 	})

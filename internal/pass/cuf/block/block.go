@@ -13,6 +13,7 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
@@ -90,17 +91,17 @@ func Wrap(function *mlir.Op) {
 		}
 	}
 	for _, block := range body.Blocks {
-		if block.Last.Is("func.return") {
-			block.Last.Name = "scf.yield"
+		if block.Last.Is(std.ReturnOp) {
+			block.Last.Name = std.YieldOp
 		}
 	}
 	b := fir.Before(fir.AtEnd(head, function.Loc).Return())
 	s := k.newStretch(b)
-	if len(body.Blocks) == 1 && !entry.Last.Is("scf.yield") {
-		mlir.AtEnd(body.AddBlock(), function.Loc).Op("scf.yield", nil, nil) // the kernel ends in STOP
+	if len(body.Blocks) == 1 && !entry.Last.Is(std.YieldOp) {
+		mlir.AtEnd(body.AddBlock(), function.Loc).Op(std.YieldOp, nil, nil) // the kernel ends in STOP
 	}
 	fir.Before(s.body.Last).Inline(body, head.Args...)
-	for _, op := range function.Collect("fir.alloca") {
+	for _, op := range function.Collect(fir.AllocaOp) {
 		if op.Has(Shared) {
 			op.MoveBefore(head.First)
 		}
@@ -112,7 +113,7 @@ func Wrap(function *mlir.Op) {
 func start(function *mlir.Op) *kernel {
 	k := &kernel{function: function, scalars: map[*mlir.Value]bool{}}
 	b, answers := fir.AtStart(function.Body(), function.Loc), map[[2]any]*mlir.Value{}
-	calls := function.Collect("fir.call")
+	calls := function.Collect(fir.CallOp)
 	ask := func(name string, dim int64) *mlir.Value {
 		if answers[[2]any{name, dim}] == nil {
 			answers[[2]any{name, dim}] = b.CallValue(name, fir.I32, b.Int(dim, fir.I32))

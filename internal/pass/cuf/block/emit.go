@@ -5,6 +5,7 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
 	"accord/internal/mlir"
 )
@@ -37,11 +38,11 @@ func (k *kernel) newStretch(b fir.Builder) *stretch {
 
 // slot is the thread's element of an array that has one of type t for each.
 func (s *stretch) slot(b fir.Builder, array *mlir.Value, t mlir.Type) *mlir.Value {
-	return b.Value("fir.coordinate_of", fir.Ref(t), mlir.Values(array, fir.NoWrap(b.Add(s.row, s.x))), mlir.Named("baseType", mlir.Attr(array.Type)))
+	return b.Value(fir.CoordinateOfOp, fir.Ref(t), mlir.Values(array, fir.NoWrap(b.Add(s.row, s.x))), mlir.Named("baseType", mlir.Attr(array.Type)))
 }
 
 func (s *stretch) bindThread() {
-	for _, call := range s.nest.Collect("fir.call") {
+	for _, call := range s.nest.Collect(fir.CallOp) {
 		if isThreadQuery(call) {
 			dim, _ := fir.Constant(call.Operands[0])
 			call.Replace(s.index[dim])
@@ -72,9 +73,9 @@ func (k *kernel) emit() error {
 				if slices.ContainsFunc(waiting, func(earlier *mlir.Op) bool { return k.conflict(earlier, op) }) {
 					flush(op)
 				}
-			case op.Is("fir.alloca") && fir.Bytes(mlir.Type(op.Attr("in_type"))) != fir.Unknown:
+			case op.Is(fir.AllocaOp) && fir.Bytes(mlir.Type(op.Attr("in_type"))) != fir.Unknown:
 				privates = append(privates, op)
-			case op.Is("fir.alloca", "llvm.intr.stacksave"):
+			case op.Is(fir.AllocaOp, llvm.StackSaveOp):
 				err = errPrivate
 			case HasBarrier(op):
 				err = errDivergent
@@ -104,9 +105,9 @@ func (k *kernel) emit() error {
 // conflict reports whether a uniform operation must wait for all threads to do an earlier one.
 func (k *kernel) conflict(earlier, op *mlir.Op) bool {
 	switch {
-	case op.Is("fir.store"):
+	case op.Is(fir.StoreOp):
 		return holds(earlier, func(inner *mlir.Op) bool { return slices.Contains(inner.Operands, op.Operands[1]) })
-	case !op.Is("fir.load") || k.scalars[op.Operands[0]]:
+	case !op.Is(fir.LoadOp) || k.scalars[op.Operands[0]]:
 		return false
 	}
 	return holds(earlier, func(inner *mlir.Op) bool {
@@ -123,7 +124,7 @@ func (k *kernel) fill(s *stretch, ops []*mlir.Op) {
 		flag := s.slot(b, k.alive, fir.I8)
 		b.When(b.Compare(fir.NE, b.Load(flag), b.Int(0, fir.I8)), func(b fir.Builder) { s.body = b.Block })
 		for _, op := range ops {
-			for _, call := range op.Collect("fir.call") {
+			for _, call := range op.Collect(fir.CallOp) {
 				if b := fir.Before(call); fir.Callee(call) == retired {
 					b.Store(b.Int(0, fir.I8), flag)
 					call.Erase()
@@ -189,7 +190,7 @@ func (k *kernel) connect() (err error) {
 // canBeSaved accepts numbers, and what a pointer or an allocatable holds. Any other address may be that of an
 // argument's temporary, which all threads would share.
 func canBeSaved(v *mlir.Value) bool {
-	return fir.IsTrivial(v.Type) || v.DefinedBy("fir.load") && fir.IsMemory(v.Type) && !fir.IsPolymorphic(v.Type)
+	return fir.IsTrivial(v.Type) || v.DefinedBy(fir.LoadOp) && fir.IsMemory(v.Type) && !fir.IsPolymorphic(v.Type)
 }
 
 // wrapped is t as the element of an array, which an array cannot be.
@@ -203,7 +204,7 @@ func wrapped(t mlir.Type) mlir.Type {
 // eraseDead leaves in a stretch only what it needs, so that its uses of private variables are real ones.
 func eraseDead(body *mlir.Block) {
 	for _, op := range slices.Backward(body.Ops()) {
-		if !op.Used() && (ops.IsPure(op) || op.Is("fir.load")) {
+		if !op.Used() && (ops.IsPure(op) || op.Is(fir.LoadOp)) {
 			op.Erase()
 		}
 	}
@@ -237,5 +238,5 @@ func (k *kernel) replicate(privates []*mlir.Op) error {
 }
 
 func (k *kernel) runsOnce(s *stretch) bool {
-	return s.nest.Enclosing("fir.do_loop") == nil && len(cycleOf(k.topBlock(s.nest))) == 0
+	return s.nest.Enclosing(fir.DoLoopOp) == nil && len(cycleOf(k.topBlock(s.nest))) == 0
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"accord/internal/analysis"
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/mlir"
 )
@@ -11,7 +12,7 @@ import (
 // simplifyLoops rebuilds the DO loops that carry their variable from one iteration to the next, so that the
 // variable follows from the loop's own index.
 func simplifyLoops(function *mlir.Op) {
-	for _, loop := range function.Collect("fir.do_loop") {
+	for _, loop := range function.Collect(fir.DoLoopOp) {
 		if len(loop.Operands) != 4 || len(loop.Results) != 1 || !countsWithIndex(loop) {
 			continue
 		}
@@ -27,22 +28,22 @@ func simplifyLoops(function *mlir.Op) {
 // countsWithIndex recognizes flang's DO loop, whose one carried value goes straight into the variable.
 func countsWithIndex(loop *mlir.Op) bool {
 	first, initial, uses := loop.Operands[0], loop.Operands[3], loop.Body().Args[1].Uses()
-	return initial.DefinedBy("fir.convert") && initial.Def.Operands[0] == first && len(uses) == 1 && uses[0].Op.Is("fir.store")
+	return initial.DefinedBy(fir.ConvertOp) && initial.Def.Operands[0] == first && len(uses) == 1 && uses[0].Op.Is(fir.StoreOp)
 }
 
 func isCounted(op *mlir.Op) bool {
-	return op.Is("fir.do_loop") && len(op.Operands) == 3 && len(op.Results) == 0
+	return op.Is(fir.DoLoopOp) && len(op.Operands) == 3 && len(op.Results) == 0
 }
 
 // unroll writes out short loops of constant length, such as the one over a tile. Their sums then stay in
 // registers while the loop over threads is vectorized.
 func unroll(function *mlir.Op) {
 	const maxTrips, maxOperations = 32, 1600
-	for _, loop := range slices.Backward(function.Collect("fir.do_loop")) {
+	for _, loop := range slices.Backward(function.Collect(fir.DoLoopOp)) {
 		first, firstKnown := fir.Constant(loop.Operands[0])
 		last, lastKnown := fir.Constant(loop.Operands[1])
 		step, _ := fir.Constant(loop.Operands[2])
-		if !isCounted(loop) || !firstKnown || !lastKnown || step == 0 || HasBarrier(loop) || len(loop.Collect("fir.alloca")) > 0 {
+		if !isCounted(loop) || !firstKnown || !lastKnown || step == 0 || HasBarrier(loop) || len(loop.Collect(fir.AllocaOp)) > 0 {
 			continue
 		}
 		trips := (last - first + step) / step
@@ -91,14 +92,14 @@ func (k *kernel) interleave(loop *mlir.Op) {
 	longest := cell(b.Index(-1), b)
 	sofar := b.Load(longest)
 	sofar.Def.SetAttr(each, mlir.Unit)
-	b.Store(b.Binary("arith.maxsi", sofar, span), longest)
+	b.Store(b.Binary(arith.MaxSIOp, sofar, span), longest)
 	b.Call(barrier, nil)
 	iteration := func(b fir.Builder, distance *mlir.Value) {
 		offset := forward(b, distance)
 		values := mlir.ValueMap{loop.Body().Args[0]: b.Add(first, offset)}
 		for op := loop.Body().First; op.Next != nil; op = op.Next {
 			// In the variable's own type, LLVM sees that neighbouring threads have neighbouring values.
-			if op.Is("fir.convert") && op.Operands[0] == loop.Body().Args[0] && first.DefinedBy("fir.convert") && first.Def.Operands[0].Type == op.Result().Type {
+			if op.Is(fir.ConvertOp) && op.Operands[0] == loop.Body().Args[0] && first.DefinedBy(fir.ConvertOp) && first.Def.Operands[0].Type == op.Result().Type {
 				values[op.Result()] = fir.NoWrap(b.Add(first.Def.Operands[0], b.Convert(offset, op.Result().Type)))
 			} else {
 				b.Insert(op.Clone(values))
@@ -108,7 +109,7 @@ func (k *kernel) interleave(loop *mlir.Op) {
 	// Each step reads a short run of memory, too short for the prefetchers. Several at once keep more in flight.
 	const smallBody = 60
 	steps := int64(1)
-	if len(slices.Collect(loop.All())) <= smallBody && len(loop.Collect("fir.alloca")) == 0 {
+	if len(slices.Collect(loop.All())) <= smallBody && len(loop.Collect(fir.AllocaOp)) == 0 {
 		steps = 8
 	}
 	stepsFrom := func(b fir.Builder, distance *mlir.Value, n int64) *mlir.Value {
@@ -124,8 +125,8 @@ func (k *kernel) interleave(loop *mlir.Op) {
 		if steps == 1 {
 			return
 		}
-		b.Loop(distance, b.Binary("arith.minsi", b.Sub(farthest, stride), b.Load(longest)), stride, func(b fir.Builder, distance *mlir.Value) {
-			isLeft := b.Binary("arith.andi", b.Compare(fir.LE, distance, span), b.Compare(fir.GT, farthest, span))
+		b.Loop(distance, b.Binary(arith.MinSIOp, b.Sub(farthest, stride), b.Load(longest)), stride, func(b fir.Builder, distance *mlir.Value) {
+			isLeft := b.Binary(arith.AndIOp, b.Compare(fir.LE, distance, span), b.Compare(fir.GT, farthest, span))
 			b.When(isLeft, func(b fir.Builder) { iteration(b, distance) })
 		})
 	})

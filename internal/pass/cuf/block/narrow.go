@@ -3,7 +3,9 @@ package block
 import (
 	"slices"
 
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
 )
 
@@ -21,19 +23,19 @@ type limit struct {
 // limits lists the comparisons of an IF with one empty arm that bound the threads' x.
 func (k *kernel) limits(op *mlir.Op) []limit {
 	isEmpty := func(region *mlir.Region) bool { return len(region.Blocks) == 0 || region.Blocks[0].First.Next == nil }
-	if !op.Is("fir.if") || len(op.Results) > 0 || isEmpty(op.Regions[0]) == isEmpty(op.Regions[1]) {
+	if !op.Is(fir.IfOp) || len(op.Results) > 0 || isEmpty(op.Regions[0]) == isEmpty(op.Regions[1]) {
 		return nil
 	}
 	var found []limit
 	var need func(condition *mlir.Value, holds bool)
 	need = func(condition *mlir.Value, holds bool) {
 		switch op := condition.Def; {
-		case op.Is("fir.convert", "hlfir.no_reassoc") && (op.Operands[0].Type == fir.I1 || fir.IsLogical(op.Operands[0].Type)):
+		case op.Is(fir.ConvertOp, hlfir.NoReassocOp) && (op.Operands[0].Type == fir.I1 || fir.IsLogical(op.Operands[0].Type)):
 			need(op.Operands[0], holds)
-		case op.Is("arith.andi") && holds, op.Is("arith.ori") && !holds:
+		case op.Is(arith.AndIOp) && holds, op.Is(arith.OrIOp) && !holds:
 			need(op.Operands[0], holds)
 			need(op.Operands[1], holds)
-		case op.Is("arith.cmpi"):
+		case op.Is(arith.CmpIOp):
 			n, _ := op.Attr("predicate").Int()
 			predicate := fir.Predicate(n)
 			if !holds {
@@ -63,15 +65,15 @@ func (k *kernel) slope(v *mlir.Value) (slope int, known bool) {
 			return 1, true
 		}
 		return 0, true
-	case op.Is("fir.convert", "hlfir.no_reassoc") && fir.IsInteger(op.Operands[0].Type) && fir.IsInteger(v.Type) && fir.Bits(v.Type) >= 32:
+	case op.Is(fir.ConvertOp, hlfir.NoReassocOp) && fir.IsInteger(op.Operands[0].Type) && fir.IsInteger(v.Type) && fir.Bits(v.Type) >= 32:
 		return k.slope(op.Operands[0])
-	case op.Is("arith.addi", "arith.subi", "arith.muli"):
+	case op.Is(arith.AddIOp, arith.SubIOp, arith.MulIOp):
 		x, xKnown := k.slope(op.Operands[0])
 		y, yKnown := k.slope(op.Operands[1])
-		if op.Is("arith.subi") {
+		if op.Is(arith.SubIOp) {
 			y = -y
 		}
-		return x + y, xKnown && yKnown && (!op.Is("arith.muli") || x == 0 && y == 0)
+		return x + y, xKnown && yKnown && (!op.Is(arith.MulIOp) || x == 0 && y == 0)
 	}
 	return 0, false
 }
@@ -106,10 +108,10 @@ func (k *kernel) narrow(s *stretch, guard *mlir.Op) {
 		}
 		below := (l.predicate == fir.LT || l.predicate == fir.LE) == (l.slope > 0)
 		if !below || l.predicate == fir.EQ {
-			loop.SetOperand(0, b.Binary("arith.maxsi", loop.Operands[0], b.Add(edge, b.Index(gap))))
+			loop.SetOperand(0, b.Binary(arith.MaxSIOp, loop.Operands[0], b.Add(edge, b.Index(gap))))
 		}
 		if below || l.predicate == fir.EQ {
-			loop.SetOperand(1, b.Binary("arith.minsi", loop.Operands[1], b.Sub(edge, b.Index(gap))))
+			loop.SetOperand(1, b.Binary(arith.MinSIOp, loop.Operands[1], b.Sub(edge, b.Index(gap))))
 		}
 		// Wherever this stretch needs the comparison, it gets the one answer that is left.
 		s.values[l.comparison.Result()] = b.Int(map[bool]int64{true: 1}[l.holds], fir.I1)
@@ -122,6 +124,6 @@ func isPositive(v *mlir.Value) bool {
 		return n > 0
 	}
 	return slices.Contains(blockQueries[1:3], fir.Callee(v.Def)) ||
-		v.DefinedBy("fir.convert", "hlfir.no_reassoc", "arith.addi", "arith.muli") &&
+		v.DefinedBy(fir.ConvertOp, hlfir.NoReassocOp, arith.AddIOp, arith.MulIOp) &&
 			!slices.ContainsFunc(v.Def.Operands, func(operand *mlir.Value) bool { return !isPositive(operand) })
 }

@@ -4,14 +4,17 @@ import (
 	"maps"
 	"slices"
 
+	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
 // findScalars finds the local numbers and logicals whose address goes nowhere, and leaves only plain loads
 // and stores of them.
 func (k *kernel) findScalars() {
-	for _, op := range k.function.Collect("fir.alloca") {
+	for _, op := range k.function.Collect(fir.AllocaOp) {
 		storage := op.Result()
 		uses := storage.Uses()
 		var declare *mlir.Op
@@ -26,7 +29,7 @@ func (k *kernel) findScalars() {
 			continue
 		}
 		for _, use := range uses {
-			if b := fir.Before(use.Op); use.Op.Is("hlfir.assign") {
+			if b := fir.Before(use.Op); use.Op.Is(hlfir.AssignOp) {
 				b.Store(b.Convert(use.Op.Operands[0], fir.Inner(storage.Type)), storage)
 				use.Op.Erase()
 			} else {
@@ -42,14 +45,14 @@ func (k *kernel) findScalars() {
 }
 
 func escapes(use mlir.Use) bool {
-	stored := use.Op.Is("fir.store", "hlfir.assign") && use.Index == 1 && fir.IsTrivial(use.Op.Operands[0].Type)
-	return !stored && !use.Op.Is("fir.load") || fir.IsVolatile(use.Op.Operands[use.Index].Type)
+	stored := use.Op.Is(fir.StoreOp, hlfir.AssignOp) && use.Index == 1 && fir.IsTrivial(use.Op.Operands[0].Type)
+	return !stored && !use.Op.Is(fir.LoadOp) || fir.IsVolatile(use.Op.Operands[use.Index].Type)
 }
 
 // storedIn visits the scalars that op, or code inside it, stores to.
 func (k *kernel) storedIn(op *mlir.Op, visit func(scalar *mlir.Value)) {
 	for inner := range op.All() {
-		if inner.Is("fir.store") && k.scalars[inner.Operands[1]] {
+		if inner.Is(fir.StoreOp) && k.scalars[inner.Operands[1]] {
 			visit(inner.Operands[1])
 		}
 	}
@@ -63,7 +66,7 @@ type known map[*mlir.Value]*mlir.Value
 func (k *kernel) forwardStores() {
 	k.forwardIn(k.function.Regions[0], known{})
 	for scalar := range k.scalars {
-		if uses := scalar.Uses(); !slices.ContainsFunc(uses, func(u mlir.Use) bool { return u.Op.Is("fir.load") }) {
+		if uses := scalar.Uses(); !slices.ContainsFunc(uses, func(u mlir.Use) bool { return u.Op.Is(fir.LoadOp) }) {
 			for _, use := range uses {
 				use.Op.Erase()
 			}
@@ -88,12 +91,12 @@ func (k *kernel) forwardIn(region *mlir.Region, entry known) {
 		}
 		for _, op := range block.Ops() {
 			switch {
-			case op.Is("fir.load") && values[op.Operands[0]] != nil:
+			case op.Is(fir.LoadOp) && values[op.Operands[0]] != nil:
 				op.Replace(values[op.Operands[0]])
-			case op.Is("fir.store") && k.scalars[op.Operands[1]]:
+			case op.Is(fir.StoreOp) && k.scalars[op.Operands[1]]:
 				values[op.Operands[1]] = op.Operands[0]
 			case len(op.Regions) > 0:
-				if !op.Is("fir.if", "scf.execute_region") {
+				if !op.Is(fir.IfOp, std.ExecuteRegionOp) {
 					k.storedIn(op, forget)
 				}
 				for _, inner := range op.Regions {
@@ -125,7 +128,7 @@ func promiseNoWrap(function *mlir.Op) {
 	seen := map[*mlir.Value]bool{}
 	var promise func(v *mlir.Value)
 	promise = func(v *mlir.Value) {
-		if seen[v] || !fir.IsInteger(v.Type) || !v.DefinedBy("fir.convert", "hlfir.no_reassoc", "arith.addi", "arith.subi", "arith.muli") {
+		if seen[v] || !fir.IsInteger(v.Type) || !v.DefinedBy(fir.ConvertOp, hlfir.NoReassocOp, arith.AddIOp, arith.SubIOp, arith.MulIOp) {
 			return
 		}
 		if seen[v] = true; len(v.Def.Operands) == 2 {
@@ -135,7 +138,7 @@ func promiseNoWrap(function *mlir.Op) {
 			promise(operand)
 		}
 	}
-	for _, op := range function.Collect("hlfir.designate") {
+	for _, op := range function.Collect(hlfir.DesignateOp) {
 		for _, operand := range op.Operands {
 			promise(operand)
 		}

@@ -4,13 +4,15 @@ import (
 	"slices"
 
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/ops"
+	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 )
 
 // isCollective reports whether op is a loop or an IF that all threads go through together.
 func (k *kernel) isCollective(op *mlir.Op) bool {
-	return (isCounted(op) || op.Is("fir.if") && len(op.Results) == 0) && !k.anyVaries(op.Operands)
+	return (isCounted(op) || op.Is(fir.IfOp) && len(op.Results) == 0) && !k.anyVaries(op.Operands)
 }
 
 func (k *kernel) anyVaries(values []*mlir.Value) bool {
@@ -22,11 +24,11 @@ func (k *kernel) isUniform(op *mlir.Op) bool {
 	switch {
 	case k.anyVaries(op.Operands) || len(op.Regions) > 0 || op.Has(each):
 		return false
-	case op.Is("fir.alloca"):
+	case op.Is(fir.AllocaOp):
 		return op.Has(Shared) || k.scalars[op.Result()] && !k.varying[op.Result()]
-	case op.Is("fir.load"):
+	case op.Is(fir.LoadOp):
 		return !fir.IsVolatile(op.Operands[0].Type)
-	case op.Is("fir.store"):
+	case op.Is(fir.StoreOp):
 		return k.scalars[op.Operands[1]] || op.Has(once)
 	}
 	return ops.IsPure(op) || op.Has(once) || slices.Contains(blockQueries, fir.Callee(op))
@@ -74,7 +76,7 @@ func (k *kernel) analyze() {
 func (k *kernel) structure() error {
 	region := k.function.Regions[0]
 	exit := region.AddBlock()
-	for _, op := range k.function.Collect("func.return") {
+	for _, op := range k.function.Collect(std.ReturnOp) {
 		branch(fir.Before(op), exit)
 		op.Erase()
 	}
@@ -96,7 +98,9 @@ func (k *kernel) structure() error {
 	}
 }
 
-func branch(b fir.Builder, to *mlir.Block) { b.Op("cf.br", nil, nil).Successors = []*mlir.Block{to} }
+func branch(b fir.Builder, to *mlir.Block) {
+	b.Op(std.BranchOp, nil, nil).Successors = []*mlir.Block{to}
+}
 
 func anyHasBarrier(blocks []*mlir.Block) bool {
 	return slices.ContainsFunc(blocks, func(block *mlir.Block) bool { return slices.ContainsFunc(block.Ops(), HasBarrier) })
@@ -154,7 +158,7 @@ func (k *kernel) enclose(fork *mlir.Block, all []*mlir.Block, exit *mlir.Block) 
 		fork = head
 	}
 	b, last := fir.Before(fork.Last), fork.Last
-	if last.Is("cf.cond_br") {
+	if last.Is(std.CondBranchOp) {
 		b.If(last.Operands[0], copyWay(last.Successors[0], meeting), copyWay(last.Successors[1], meeting))
 	} else {
 		copyBlocks(b, last, inside)
@@ -167,11 +171,11 @@ func (k *kernel) enclose(fork *mlir.Block, all []*mlir.Block, exit *mlir.Block) 
 // copyWay is an arm that does what lies between two blocks.
 func copyWay(start, stop *mlir.Block) fir.Arm {
 	return func(b fir.Builder) []*mlir.Value {
-		for start != stop && start.First.Is("cf.br") && start.First.Successors[0] != start {
+		for start != stop && start.First.Is(std.BranchOp) && start.First.Successors[0] != start {
 			start = start.First.Successors[0]
 		}
 		if start != stop {
-			jump := mlir.NewOp("cf.br", b.Loc, nil, nil)
+			jump := mlir.NewOp(std.BranchOp, b.Loc, nil, nil)
 			jump.Successors = []*mlir.Block{start}
 			copyBlocks(b, jump, mlir.Reachable(start, stop))
 		}
@@ -194,7 +198,7 @@ func copyBlocks(b fir.Builder, jump *mlir.Op, blocks []*mlir.Block) {
 		copies[block] = region.AddBlock()
 	}
 	done := region.AddBlock()
-	mlir.AtEnd(done, b.Loc).Op("scf.yield", nil, nil)
+	mlir.AtEnd(done, b.Loc).Op(std.YieldOp, nil, nil)
 	add := func(to *mlir.Block, op *mlir.Op) {
 		clone := op.Clone(values)
 		clone.Successors = nil
@@ -219,7 +223,7 @@ func copyBlocks(b fir.Builder, jump *mlir.Op, blocks []*mlir.Block) {
 func (k *kernel) retire(fork, exit *mlir.Block) error {
 	jump := fork.Last
 	ends := slices.IndexFunc(jump.Successors, func(next *mlir.Block) bool { return !anyHasBarrier(mlir.Reachable(next, nil)) })
-	if !jump.Is("cf.cond_br") || ends < 0 {
+	if !jump.Is(std.CondBranchOp) || ends < 0 {
 		return errDivergent
 	}
 	b := fir.Before(jump)
@@ -227,7 +231,7 @@ func (k *kernel) retire(fork, exit *mlir.Block) error {
 		start := fir.After(k.threads.Def)
 		k.alive = start.Alloca(fir.Array(fir.I8, fir.Unknown), k.threads)
 		k.alive.Def.SetAttr(Shared, mlir.Unit)
-		start.Op("llvm.intr.memset", mlir.Values(start.Convert(k.alive, fir.Ptr), start.Int(1, fir.I8), start.Convert(k.threads, fir.I64)),
+		start.Op(llvm.MemsetOp, mlir.Values(start.Convert(k.alive, fir.Ptr), start.Int(1, fir.I8), start.Convert(k.threads, fir.I64)),
 			nil, mlir.Named("isVolatile", "false"), mlir.Named(once, mlir.Unit))
 	}
 	anyLeft := cell(b.Int(0, fir.I1), b)
@@ -240,7 +244,7 @@ func (k *kernel) retire(fork, exit *mlir.Block) error {
 	arms[1-ends] = func(b fir.Builder) []*mlir.Value { b.Store(b.Int(1, fir.I1), anyLeft); return nil }
 	b.If(jump.Operands[0], arms[0], arms[1])
 	b.Call(barrier, nil)
-	b.Op("cf.cond_br", mlir.Values(b.Load(anyLeft)), nil, mlir.Named("operandSegmentSizes", mlir.DenseAttr(fir.I32, 1, 0, 0))).
+	b.Op(std.CondBranchOp, mlir.Values(b.Load(anyLeft)), nil, mlir.Named("operandSegmentSizes", mlir.DenseAttr(fir.I32, 1, 0, 0))).
 		Successors = []*mlir.Block{jump.Successors[1-ends], exit}
 	jump.Erase()
 	return nil

@@ -1,5 +1,14 @@
 // Copies and fills. A copy moves elements without using them, so it passes an unset element on unreported.
-#include "check/internal.h"
+#include "check/copies.h"
+#include "check/access.h"
+#include "check/clocks.h"
+#include "check/memory.h"
+#include "check/names.h"
+#include "check/report.h"
+#include "check/streams.h"
+#include "check/views.h"
+#include <string.h>
+#include <sys/param.h>
 
 enum { NOTABLE_BYTES = 64 << 10 };
 

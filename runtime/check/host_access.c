@@ -1,6 +1,13 @@
 // Checks what host code reads, writes and frees.
-#include "check/internal.h"
+#include "check/access.h"
+#include "check/clocks.h"
+#include "check/memory.h"
+#include "check/names.h"
+#include "check/report.h"
+#include "check/views.h"
 #include <malloc.h>
+#include <string.h>
+#include <sys/param.h>
 
 static _Thread_local const accord_site *freeing;
 static _Thread_local int64_t entries;

@@ -1,6 +1,14 @@
 // Checks what kernels read and write.
-#include "check/internal.h"
+#include "check/access.h"
+#include "check/clocks.h"
+#include "check/memory.h"
+#include "check/names.h"
+#include "check/report.h"
+#include "check/threads.h"
+#include "check/views.h"
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 // A write that races unless it stores the value that is already there, which only shows afterwards.

@@ -1,14 +1,17 @@
-// Runs a kernel, one gang at a time and a fiber a thread, and keeps the order among its threads.
-#include "check/internal.h"
+// Runs a kernel, one gang at a time and a fiber a thread.
+#include "check/launch.h"
+#include "check/access.h"
+#include "check/clocks.h"
+#include "check/memory.h"
+#include "check/report.h"
+#include "check/threads.h"
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
 
-enum {
-  MAX_THREADS = ACCORD_FIBER_MAX_THREADS,
-  WARP = ACCORD_FIBER_WARP,
-  PATIENCE = 16,               // atomic operations that find the same value before others get a turn
-  MAX_COOPERATIVE_GANGS = 4096 // each takes an OS thread
-};
+enum { MAX_COOPERATIVE_GANGS = 4096 }; // each takes an OS thread
 enum { COOPERATIVE_LAUNCH_TOO_LARGE = 720 };
 
 // A gang of a cooperative launch. Each has an OS thread for its fibers, and they take turns.
@@ -18,26 +21,18 @@ typedef struct partner {
   bool ended;
 } partner;
 
-accord_check_place accord_check_running;
-
 static struct {
   void (*kernel)(void *);
   const accord_grid *grid;
-  bool cuda, failed;
-  uint16_t index[MAX_THREADS][3];
+  bool failed;
   block *dynamic_shared;
-  stamp released; // the last fence
   partner *partners;
   sem_t all_ended;
 } launch;
 
 static struct {
   uint64_t number, serial; // in the launch; among all gangs that ever ran
-  stamp acquired;          // what came before this was handed over through an atomic
-  stamp warp_met[MAX_THREADS / WARP];
-  uint16_t *owners; // the thread of each stamp since the last barrier
-  size_t owner_count, owner_capacity;
-  const accord_site *waits_at[MAX_THREADS];
+  const accord_site *waits_at[ACCORD_FIBER_MAX_THREADS];
   bool at_grid_barrier;
 } gang;
 
@@ -51,19 +46,8 @@ static uint64_t gang_count(void) {
 static void switch_to(void *context, int32_t thread) {
   (void)context;
   accord_check_settle();
-  accord_check_running.number = thread;
-  for (int k = 0; k < 3; k++)
-    accord_check_running.thread[k] = launch.index[thread][k];
-  if (gang.owner_count == gang.owner_capacity) {
-    gang.owner_capacity = 2 * gang.owner_capacity + MAX_THREADS;
-    if (!(gang.owners = realloc(gang.owners, gang.owner_capacity * sizeof *gang.owners)))
-      accord_fail(NULL, "out of host memory");
-  }
-  gang.owners[gang.owner_count++] = thread;
   gang.waits_at[thread] = NULL;
-  next_stamp();
-  accord_check_moment.recent = MAX(accord_check_moment.barrier, gang.warp_met[thread / WARP]);
-  open_fast_paths(true);
+  accord_check_switch_thread(thread);
 }
 
 static void run_thread(void *context, int32_t thread) {
@@ -71,23 +55,11 @@ static void run_thread(void *context, int32_t thread) {
   launch.kernel(launch.grid->words);
 }
 
-static void all_met(void) {
-  accord_check_moment.barrier = accord_check_moment.now + 2;
-  gang.owner_count = 0;
-}
-
 static void enter_gang(uint64_t number, uint64_t serial) {
   gang.number = number;
   gang.serial = serial;
-  for (int k = 0; k < 3; k++) {
-    accord_check_running.gang[k] = number % launch.grid->gangs[k];
-    number /= launch.grid->gangs[k];
-  }
-  all_met();
-  accord_check_moment.gang = accord_check_moment.barrier;
-  gang.acquired = 0;
   gang.at_grid_barrier = false;
-  memset(gang.warp_met, 0, sizeof gang.warp_met);
+  accord_check_switch_gang(number);
 }
 
 // Gives the turn to the next gang that has not ended. When the turn comes round, all have reached the
@@ -109,25 +81,14 @@ static void await(sem_t *semaphore) {
     ;
 }
 
-static words thread_name(int32_t thread) {
-  const uint16_t *t = launch.index[thread];
-  const uint32_t *g = accord_check_running.gang, *size = accord_check_running.threads;
-  if (launch.cuda)
-    return accord_check_words("thread (%d,%d,%d) of block (%u,%u,%u)", t[0] + 1, t[1] + 1, t[2] + 1, g[0] + 1,
-                              g[1] + 1, g[2] + 1);
-  return accord_check_words("gang %llu%s%s", (unsigned long long)gang.number + 1,
-                            size[1] > 1 ? accord_check_words(", worker %d", t[1] + 1).text : "",
-                            size[0] > 1 ? accord_check_words(", lane %d", t[0] + 1).text : "");
-}
-
 static void report_divergence(int32_t first, int32_t second) {
   const accord_site *site = gang.waits_at[first] ? gang.waits_at[first] : accord_check_operation()->site;
   if (!accord_check_is_new(BARRIER_DIVERGENCE, site))
     return;
   accord_check_report(BARRIER_DIVERGENCE, site, "the threads of a block wait at different barriers in '%s'",
                       accord_site_procedure(site));
-  accord_check_note(NULL, "%s waits at this one", thread_name(first).text);
-  accord_check_note(gang.waits_at[second], "%s waits %s", thread_name(second).text,
+  accord_check_note(NULL, "%s waits at this one", accord_check_thread_name(first).text);
+  accord_check_note(gang.waits_at[second], "%s waits %s", accord_check_thread_name(second).text,
                     gang.waits_at[second] ? "here" : "elsewhere");
   accord_check_help("every thread of a block must reach the same barrier: move it out of the branch or loop "
                     "that differs between threads");
@@ -150,13 +111,10 @@ static void compare_barriers(bool deadlocked) {
 static void met(void *context, int32_t first, int32_t count) {
   (void)context;
   accord_check_settle();
-  if (count < accord_check_running.count) {
-    for (int32_t warp = first / WARP; warp <= (first + count - 1) / WARP; warp++)
-      gang.warp_met[warp] = accord_check_moment.now + 2;
-    return;
-  }
+  if (count < accord_check_running.count)
+    return accord_check_warps_met(first, count);
   compare_barriers(false);
-  all_met();
+  accord_check_all_met();
   if (gang.at_grid_barrier && launch.partners) {
     uint64_t number = gang.number, serial = gang.serial;
     pass_turn(number);
@@ -207,21 +165,12 @@ static void run_together(void) {
 
 accord_status accord_check_launch(void (*kernel)(void *), const accord_grid *grid, accord_stream on,
                                   const accord_site *directive, size_t arena_bytes) {
-  const uint32_t *size = grid->threads;
   if (grid->cooperative && (uint64_t)grid->gangs[0] * grid->gangs[1] * grid->gangs[2] > MAX_COOPERATIVE_GANGS)
     return COOPERATIVE_LAUNCH_TOO_LARGE;
   accord_check_lock();
-  launch.kernel = kernel, launch.grid = grid, launch.cuda = !directive;
-  launch.failed = launch.released = 0;
+  launch.kernel = kernel, launch.grid = grid, launch.failed = false;
   accord_check_arena_limit = arena_bytes;
-  accord_check_running.count = size[0] * size[1] * size[2];
-  memcpy(accord_check_running.gangs, grid->gangs, sizeof grid->gangs);
-  memcpy(accord_check_running.threads, size, sizeof grid->threads);
-  for (int32_t t = 0; t < accord_check_running.count; t++) {
-    launch.index[t][0] = t % size[0];
-    launch.index[t][1] = t / size[0] % size[1];
-    launch.index[t][2] = t / size[0] / size[1];
-  }
+  accord_check_start_threads(grid, !directive);
   accord_check_begin(on, directive ? directive : grid->kernel, true);
   accord_check_moment.waited_for = directive && !on;
   if (grid->cooperative)
@@ -236,30 +185,6 @@ accord_status accord_check_launch(void (*kernel)(void *), const accord_grid *gri
   accord_status status = launch.failed ? ACCORD_OUT_OF_MEMORY : ACCORD_OK;
   accord_check_unlock();
   return status;
-}
-
-bool accord_check_is_concurrent(stamp earlier) {
-  const moment *m = &accord_check_moment;
-  earlier &= ~ATOMIC_STAMP;
-  if (earlier < m->phase || earlier < gang.acquired)
-    return false;
-  if (earlier < m->barrier)
-    return earlier < m->gang;
-  int32_t owner = gang.owners[(earlier - m->barrier) / 2], self = accord_check_running.number;
-  return owner != self && (owner / WARP != self / WARP || earlier >= m->recent);
-}
-
-words accord_check_who(stamp when) {
-  if (when < accord_check_moment.barrier)
-    return accord_check_words(launch.cuda ? "a thread of another block" : "another gang");
-  return thread_name(gang.owners[(when - accord_check_moment.barrier) / 2]);
-}
-
-bool accord_check_in_cuda_kernel(void) { return launch.cuda; }
-
-bool accord_check_is_private(const void *address) {
-  return accord_fiber_owns(address) ||
-         (uintptr_t)address - (uintptr_t)launch.grid->words < launch.grid->word_count * sizeof(int64_t);
 }
 
 static block *new_shared(size_t bytes) {
@@ -290,23 +215,6 @@ void accord_check_barrier(accord_site *site) { gang.waits_at[accord_check_runnin
 void accord_check_grid_barrier(void) {
   gang.at_grid_barrier = true;
   accord_fiber_meet(0, accord_check_running.count, 0);
-}
-
-// The model is generous: an atomic takes over everything before the last fence, whichever location it uses.
-void accord_check_fence(void) { launch.released = accord_check_moment.now + 2; }
-void accord_check_gather(void) { gang.acquired = accord_check_moment.now; }
-
-void accord_check_synchronize(const char *address, size_t bytes, bool always_yield) {
-  static uint64_t last_value;
-  static int repeats;
-  uint64_t value = (uintptr_t)address + value_at(address, MIN(bytes & -bytes, 8));
-  repeats = value == last_value ? repeats + 1 : 0;
-  last_value = value;
-  if (!accord_check_moment.locked && (always_yield || repeats > PATIENCE)) {
-    repeats = 0;
-    accord_fiber_yield();
-  }
-  gang.acquired = MAX(gang.acquired, launch.released);
 }
 
 // No thread waits while it holds the lock, so it is always free. What it guards counts as atomic.

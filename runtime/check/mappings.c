@@ -1,5 +1,15 @@
 // Follows the present table: each mapping gets a view.
-#include "check/internal.h"
+#include "check/mappings.h"
+#include "check/access.h"
+#include "check/clocks.h"
+#include "check/copies.h"
+#include "check/memory.h"
+#include "check/names.h"
+#include "check/report.h"
+#include "check/views.h"
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 static _Thread_local const accord_site *launching;
 static uint64_t views_made;
@@ -12,26 +22,6 @@ static void set_state(view *v, char *device, size_t bytes, cell_state state) {
       c->state = state;
       c->snapshot = digest(value_at(state == DEVICE_NEWER ? host_twin(v, address) : address, 1 << b->shift));
     }
-}
-
-void accord_check_drop_view(view *v) {
-  accord_check_remove_view(v);
-  if (v->earlier)
-    accord_check_drop_view(v->earlier);
-  free(v->lost);
-  free(v->variable);
-  free(v);
-}
-
-// The view stays with its mapping, which may outlive the memory on either side.
-void accord_check_detach_view(view *v) {
-  view **link = &v->block->views;
-  while (*link != v)
-    link = &(*link)->next;
-  *link = v->next;
-  accord_check_review(v->block);
-  accord_check_remove_view(v);
-  v->block = NULL;
 }
 
 // Lost writes stay lost when the same memory is copied in again.
@@ -153,38 +143,6 @@ void accord_check_dropped(accord_site *construct, accord_site *assignment, char 
     accord_check_add_view(v);
   }
   accord_check_unlock();
-}
-
-const cell *accord_check_lost_write(const view *v, const char *host) {
-  size_t offset = host - v->host, index = offset >> v->lost_shift;
-  if (offset >= v->bytes || v->lost[index].state != DEVICE_NEWER)
-    return NULL;
-  uint64_t value = value_at(v->host + (index << v->lost_shift), 1 << v->lost_shift);
-  return digest(value) == v->lost[index].snapshot ? &v->lost[index] : NULL;
-}
-
-void accord_check_report_lost(const element_access *a, const view *v, const char *address, const cell *c,
-                              const char *side) {
-  if (!accord_check_is_new(LOST_DEVICE_WRITE, a->site))
-    return;
-  words name = accord_check_variable(v->site);
-  accord_check_report(LOST_DEVICE_WRITE, a->site,
-                      "'%s' is read on the %s, but the device's newer value was never copied back",
-                      accord_check_element(a, v, address).text, side);
-  const char *host = (size_t)(address - v->host) < v->bytes ? address : host_twin(v, address);
-  if (c->writer_site)
-    accord_check_note(accord_check_numbered(c->writer_site), "the device wrote '%s' here",
-                      accord_check_mapped(v, host, 1).text);
-  if (v->scalar) {
-    accord_check_note(v->site, "a scalar that no data clause names is firstprivate in this construct");
-    accord_check_help("add 'copy(%s)' or a reduction clause", name.text);
-  } else {
-    if (v->unmapped_at)
-      accord_check_note(v->unmapped_at, "the device's copy was dropped here");
-    accord_check_help("use 'copy(%s)' or 'copyout(%s)' there, or '!$acc update self(%s)' before it",
-                      name.text, name.text, name.text);
-  }
-  accord_check_done();
 }
 
 static void attach(accord_device *device, const accord_site *site, const void *holder, void *on_device,

@@ -1,6 +1,8 @@
 // The device's memory: blocks spread thinly over one reserved range of addresses, and their cells.
-#include "check/internal.h"
+#include "check/memory.h"
 #include <link.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -8,8 +10,6 @@ enum {
   SLOT_CLASSES = 22,
   QUARANTINE = 256, // freed blocks keep their addresses this long, so that a dangling pointer is recognized
   HUGE_BYTES = 4 << 20,
-  HEAP_CLASSES = 36,
-  HEAP_HEADER = 16,
 };
 
 arena accord_check_arena;
@@ -91,8 +91,6 @@ block *accord_check_allocate(int kind, size_t bytes) {
 void accord_check_release(block *b) {
   static block *quarantine[QUARANTINE];
   static size_t freed;
-  while (b->views)
-    accord_check_detach_view(b->views);
   if (b->bytes >= HUGE_BYTES)
     advise(b->start, b->bytes, MADV_NOHUGEPAGE);
   advise(b->start, b->bytes, MADV_DONTNEED);
@@ -189,41 +187,6 @@ bool accord_check_is_constant(const void *address) {
     return false;
   memcpy(accord_append(&known, &count, sizeof range), range, sizeof range);
   return true;
-}
-
-// The heap is one block that is not checked. Pieces have sizes that are powers of two, and keep theirs in a
-// header.
-static void *free_pieces[HEAP_CLASSES];
-
-void *accord_check_heap_allocate(size_t bytes) {
-  static block *heap;
-  static size_t used;
-  if (bytes >> (HEAP_CLASSES - 2) ||
-      (!heap && !(heap = accord_check_allocate(HEAP_MEMORY, 1ull << HEAP_CLASSES))))
-    return NULL;
-  int class = 64 - __builtin_clzll(bytes + HEAP_HEADER - 1);
-  char *piece = free_pieces[class];
-  if (piece) {
-    memcpy(&free_pieces[class], piece + 8, sizeof piece);
-  } else {
-    if (used + (1ull << class) > heap->bytes)
-      return NULL;
-    piece = heap->start + used;
-    used += 1ull << class;
-    *piece = class;
-  }
-  return piece + HEAP_HEADER;
-}
-
-void accord_check_heap_free(void *address) {
-  if (accord_fiber_owns(address)) // a temporary that the link moved to the stack
-    return;
-  block *b = block_near(address);
-  if (!b || b->kind != HEAP_MEMORY)
-    accord_fail(accord_check_operation()->site, "this kernel deallocates memory that no kernel allocated");
-  char *piece = (char *)address - HEAP_HEADER;
-  memcpy(piece + 8, &free_pieces[(int)*piece], sizeof piece);
-  free_pieces[(int)*piece] = piece;
 }
 
 void accord_check_unset(block *b) {

@@ -1,5 +1,10 @@
 // Turns sites and addresses back into the names that the user wrote.
-#include "check/internal.h"
+#include "check/names.h"
+#include "accord_check.h"
+#include "check/memory.h"
+#include "check/report.h"
+#include <stdio.h>
+#include <string.h>
 
 enum { MAX_SITES = 1 << SITE_BITS };
 
@@ -37,14 +42,6 @@ uint32_t accord_check_clause_number(const accord_site *site) {
 
 const accord_site *accord_check_numbered(uint32_t number) { return numbered[number].site; }
 bool accord_check_wrote_padding(uint32_t number) { return numbered[number].pads; }
-
-words accord_check_variable(const accord_site *site) {
-  const char *name = site && *site->text ? site->text : "data";
-  words w = accord_check_words("%.*s", accord_length_without_subscripts(name), name);
-  for (char *mark; (mark = strchr(w.text, '#'));)
-    *mark = ':';
-  return w;
-}
 
 static words fill_subscripts(const element_access *a) {
   int marks = 0, used = 0;

@@ -1,7 +1,19 @@
-// The check device as the runtime's core sees it: one NVIDIA device, with the kernels and globals of the
-// images that were linked for it.
-#include "check/internal.h"
+// The check device: a GPU emulated on the host, which watches every access for offload bugs.
+// The runtime's core sees one NVIDIA device, with the kernels and globals of the images linked for it.
+#include "accord_fiber.h"
+#include "check/access.h"
+#include "check/clocks.h"
+#include "check/copies.h"
+#include "check/launch.h"
+#include "check/mappings.h"
+#include "check/memory.h"
+#include "check/report.h"
+#include "check/streams.h"
+#include "check/views.h"
 #include "core/host.h"
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -163,6 +175,8 @@ static accord_status release(accord_device *device, accord_memory kind, void *ad
     accord_check_finish_device(device);
   if (live && kind == ACCORD_MEMORY_PINNED)
     accord_check_host_freed(b->start, b->bytes);
+  while (live && b->views)
+    accord_check_detach_view(b->views);
   if (live)
     accord_check_release(b);
   accord_check_unlock();

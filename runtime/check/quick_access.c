@@ -1,6 +1,9 @@
 // The fast paths of kernels' reads and writes, where most of the checker's time goes. They take an element
 // that nothing else may be touching, and leave all that might be a bug to kernel_access.c.
-#include "check/internal.h"
+#include "check/access.h"
+#include "check/clocks.h"
+#include "check/memory.h"
+#include "check/names.h"
 
 #define INLINE static inline __attribute__((always_inline))
 

@@ -1,6 +1,10 @@
 // Prints reports, and decides what they do to the program.
-#include "check/internal.h"
+#include "check/report.h"
 #include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum { FAILED = 66 };
@@ -75,6 +79,14 @@ words accord_check_words(const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(w.text, sizeof w.text, format, arguments);
   va_end(arguments);
+  return w;
+}
+
+words accord_check_variable(const accord_site *site) {
+  const char *name = site && *site->text ? site->text : "data";
+  words w = accord_check_words("%.*s", accord_length_without_subscripts(name), name);
+  for (char *mark; (mark = strchr(w.text, '#'));)
+    *mark = ':';
   return w;
 }
 

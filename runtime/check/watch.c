@@ -1,6 +1,9 @@
 // The host memory that matters to the device: views in the order of their addresses, and spans. A table of
 // pages lets all other host accesses pass at once.
-#include "check/internal.h"
+#include "check/clocks.h"
+#include "check/views.h"
+#include <string.h>
+#include <sys/param.h>
 
 enum { MAX_POISONED_SPANS = 64 };
 

@@ -1,7 +1,7 @@
 // The first step of checking a kernel's read or write, which is inlined into the kernel. It is kept small, as
 // every access gets a copy: it only lets through a read of what was read earlier in the launch, or of what
 // the thread itself wrote. The site remembers the block that it last used.
-#include "check/internal.h"
+#include "check/access.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 

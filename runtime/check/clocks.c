@@ -1,14 +1,11 @@
 // The order among streams, events and the host, as vector clocks. The work itself is done as soon as it is
 // queued, so the clocks only serve to find what a GPU would be free to run in another order.
-#include "check/internal.h"
-#include "core/host.h"
+#include "check/clocks.h"
+#include "check/memory.h"
+#include "check/report.h"
 #include <pthread.h>
-
-// For each stream, by its index, the number of its operations that come before.
-typedef struct vector_clock {
-  uint64_t *seen;
-  size_t count;
-} vector_clock;
+#include <string.h>
+#include <sys/param.h>
 
 typedef struct stream {
   size_t index;
@@ -20,11 +17,6 @@ typedef struct stream {
   size_t logged;
   uint64_t retired;
 } stream;
-
-typedef struct event {
-  vector_clock clock;
-  int64_t time; // 0 until it is recorded
-} event;
 
 moment accord_check_moment;
 static stream default_stream = {.async = ACCORD_ASYNC_SYNC}, **streams;
@@ -56,7 +48,7 @@ static void widen(vector_clock *clock, size_t count) {
     APPEND(clock->seen, clock->count) = 0;
 }
 
-static void merge(vector_clock *into, const vector_clock *from) {
+void accord_check_merge(vector_clock *into, const vector_clock *from) {
   widen(into, from->count);
   for (size_t n = 0; n < from->count; n++)
     into->seen[n] = MAX(into->seen[n], from->seen[n]);
@@ -72,17 +64,22 @@ static stream *stream_of(accord_stream on) {
 // streams also wait for each other.
 static stream *enqueue(accord_stream on) {
   stream *s = stream_of(on);
-  merge(&s->clock, &host);
+  accord_check_merge(&s->clock, &host);
   if (s->blocking)
-    merge(&s->clock, &default_stream.clock);
+    accord_check_merge(&s->clock, &default_stream.clock);
   for (size_t n = 0; !on && n < stream_count; n++)
     if (streams[n]->blocking)
-      merge(&s->clock, &streams[n]->clock);
+      accord_check_merge(&s->clock, &streams[n]->clock);
   return s;
 }
 
-static void host_waits(const vector_clock *clock) {
-  merge(&host, clock);
+vector_clock *accord_check_stream_clock(accord_stream on) { return &enqueue(on)->clock; }
+
+void accord_check_advance_host(const vector_clock *clock) {
+  if (clock)
+    accord_check_merge(&host, clock);
+  for (size_t n = 0; !clock && n < stream_count; n++)
+    accord_check_merge(&host, &streams[n]->clock);
   for (size_t n = 0; n < stream_count; n++) {
     stream *s = streams[n];
     size_t done = MIN(seen(&host, s) - s->retired, s->logged);
@@ -91,7 +88,6 @@ static void host_waits(const vector_clock *clock) {
     memmove(s->log, s->log + done, (s->logged -= done) * sizeof *s->log);
     s->retired += done;
   }
-  accord_check_retire_spans();
 }
 
 // Starts the stamps again. Work that is still queued is forgiven.
@@ -191,74 +187,5 @@ accord_status accord_check_create_stream(accord_device *device, bool blocking, a
   *s = (stream){.index = stream_count, .blocking = blocking, .async = ACCORD_ASYNC_SYNC};
   APPEND(streams, stream_count) = s;
   accord_check_unlock();
-  return ACCORD_OK;
-}
-
-// A test that finds the work done is as good as a wait, and here it always does.
-accord_status accord_check_finish_stream(accord_device *device, accord_stream on, bool wait) {
-  (void)device, (void)wait;
-  accord_check_lock();
-  host_waits(&enqueue(on)->clock);
-  accord_check_unlock();
-  return ACCORD_OK;
-}
-
-accord_status accord_check_finish_device(accord_device *device) {
-  (void)device;
-  accord_check_lock();
-  for (size_t n = 0; n < stream_count; n++)
-    merge(&host, &streams[n]->clock);
-  host_waits(&host);
-  accord_check_unlock();
-  return ACCORD_OK;
-}
-
-accord_status accord_check_create_event(accord_device *device, bool timed, accord_event *created) {
-  (void)device, (void)timed;
-  *created = accord_new(sizeof(event));
-  return ACCORD_OK;
-}
-
-accord_status accord_check_destroy_event(accord_device *device, accord_event handle) {
-  (void)device;
-  event *e = handle;
-  free(e->clock.seen);
-  free(e);
-  return ACCORD_OK;
-}
-
-accord_status accord_check_record_event(accord_device *device, accord_event handle, accord_stream on) {
-  (void)device;
-  event *e = handle;
-  accord_check_lock();
-  e->clock.count = 0;
-  merge(&e->clock, &enqueue(on)->clock);
-  e->time = accord_now();
-  accord_check_unlock();
-  return ACCORD_OK;
-}
-
-accord_status accord_check_await_event(accord_device *device, accord_stream on, accord_event handle) {
-  (void)device;
-  accord_check_lock();
-  merge(&enqueue(on)->clock, &((event *)handle)->clock);
-  accord_check_unlock();
-  return ACCORD_OK;
-}
-
-accord_status accord_check_finish_event(accord_device *device, accord_event handle, bool wait) {
-  (void)device, (void)wait;
-  accord_check_lock();
-  host_waits(&((event *)handle)->clock);
-  accord_check_unlock();
-  return ACCORD_OK;
-}
-
-accord_status accord_check_elapsed(accord_device *device, accord_event start, accord_event end, float *time) {
-  (void)device;
-  const event *first = start, *last = end;
-  if (!first->time || !last->time)
-    return ACCORD_INVALID_HANDLE;
-  *time = (last->time - first->time) * 1e-6;
   return ACCORD_OK;
 }

@@ -67,6 +67,14 @@ func DataAttribute(op *mlir.Op) string {
 // VisibleClause finds the data clause that names v or what holds it: on the construct, on one around it, or
 // on a declare directive of the procedure.
 func VisibleClause(construct *mlir.Op, v fir.Variable) (acc.Clause, bool) {
+	if visible := VisibleClauses(construct, v); len(visible) > 0 {
+		return visible[0], true
+	}
+	return acc.Clause{}, false
+}
+
+// VisibleClauses lists all such clauses, from the innermost.
+func VisibleClauses(construct *mlir.Op, v fir.Variable) (visible []acc.Clause) {
 	var directives []*mlir.Op
 	for op := construct; op != nil; op = op.Parent() {
 		directives = append(directives, op)
@@ -81,11 +89,11 @@ func VisibleClause(construct *mlir.Op, v fir.Variable) (acc.Clause, bool) {
 	for _, directive := range directives {
 		for _, clause := range acc.Clauses(directive, acc.Data) {
 			if clause.Kind() != "attach" && Holds(clause.Variable(), v) {
-				return clause, true
+				visible = append(visible, clause)
 			}
 		}
 	}
-	return acc.Clause{}, false
+	return visible
 }
 
 // IsDeclared reports whether a declare directive gave v's global a place on the device.

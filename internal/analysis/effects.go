@@ -100,7 +100,7 @@ func (m *Memory) appendAccess(accesses []Access, op *mlir.Op, address *mlir.Valu
 		Atomic: use&ops.Atomic != 0, Assumed: assumed}
 	holder := fir.IsHolder(address.Type)
 	if holder && (use&ops.Shallow != 0 || fir.IsPointer(address.Type)) {
-		a.Location = a.descriptor()
+		a.Location = a.Descriptor()
 	}
 	a.Write = a.Write && !m.IsConstant(a.Location)
 	a.Sets = a.Write && use&ops.All != 0 && !ops.Of(op).Is(ops.External)

@@ -15,7 +15,7 @@ import (
 func (m *Memory) Loaded(load *mlir.Op) Location {
 	l := m.Locate(load.Operands[0])
 	if fir.IsHolder(load.Operands[0].Type) {
-		return l.descriptor()
+		return l.Descriptor()
 	}
 	return l
 }

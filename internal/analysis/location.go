@@ -84,7 +84,8 @@ func (l Location) inside(part Location) Location {
 	return l
 }
 
-func (l Location) descriptor() Location {
+// Descriptor is the location of an allocatable or pointer without its data.
+func (l Location) Descriptor() Location {
 	l = l.step(descriptorStep)
 	l.Type = descriptorType
 	return l

@@ -42,7 +42,7 @@ func (im image) addTo(m *module) {
 	}
 	m.add(fmt.Sprintf("@accord.symbols = internal constant [%d x { ptr, ptr, i64 }] [%s]", len(rows), strings.Join(rows, ", ")))
 	m.add(fmt.Sprintf("@accord.image = internal constant { i64, i64, ptr, ptr, ptr, ptr, ptr, i64 } "+
-		"{ i64 1, i64 %d, ptr %s, ptr %s, ptr %s, ptr %s, ptr @accord.symbols, i64 %d }",
+		"{ i64 2, i64 %d, ptr %s, ptr %s, ptr %s, ptr %s, ptr @accord.symbols, i64 %d }",
 		imageFlags(im.ptx), plugin(im.devices.GPU, "cuda"), plugin(im.devices.Check, "check"),
 		plugin(im.devices.Multicore, "multicore"), ptx, len(rows)))
 

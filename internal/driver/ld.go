@@ -25,6 +25,11 @@ func (l *linker) run(ctx context.Context, image ...string) error {
 		return err
 	}
 	args := slices.Concat([]string{"-fuse-ld=lld", "-Qunused-arguments"}, l.Unknown, l.inputs, image, l.mpiModules, l.mpi, libraries, startup)
+	shared, err := l.sharingFlags(ctx, libraries)
+	if err != nil {
+		return err
+	}
+	args = append(args, shared...)
 	if l.Verbose {
 		args = append(args, "-v") // CMake reads the linker's command from this
 	}
@@ -86,8 +91,8 @@ func (b *build) libraries(ctx context.Context, whole bool) ([]string, error) {
 	} else if b.CUDA {
 		folders = append(folders, "fiber")
 	}
-	if b.Devices.Check {
-		args = append(args, "-Wl,--wrap=free")
+	if b.Devices.Check || !b.static() && (b.Devices.GPU || b.CUDA) {
+		args = append(args, "-Wl,--wrap=free") // for runtime/core/deallocate.c
 	}
 	if b.Offloads() && b.Devices.Multicore {
 		args = append(args, "-Wl,--wrap=malloc") // for runtime/multicore/pages.c

@@ -24,7 +24,8 @@ type linker struct {
 	mpi        []string // the flags of an MPI library that the user did not name
 	mpiModules []string // and those for the code of its modules
 
-	wholeRuntime bool
+	wholeRuntime   bool
+	runtimeSymbols []string // that the process is to have once
 }
 
 // link makes the executable or shared library. Its device code must come from exactly the objects and archive
@@ -57,6 +58,9 @@ func (b *build) link(ctx context.Context, units []*unit) error {
 		err = l.linkObjects(ctx, objects)
 	default:
 		err = l.linkTwice(ctx)
+	}
+	if err == nil && b.Shared {
+		err = markUnique(l.result, l.runtimeSymbols)
 	}
 	if err == nil && b.Strip { // not by the linker, as holdsRuntime reads the symbols
 		err = b.tc.Run(ctx, "llvm-strip", l.result)

@@ -19,12 +19,13 @@ type CBuild struct {
 }
 
 // Runtime builds one folder of runtime/ as an archive for the host, and returns the archive's path.
-// Symbols keep default visibility, so a program and its shared libraries share one runtime.
+// Symbols keep default visibility, so a program and its shared libraries share one runtime. Its own calls
+// of free pass by the hook of runtime/core/deallocate.c.
 func (t *Toolchain) Runtime(ctx context.Context, folder string) (string, error) {
 	return t.Archive(ctx, CBuild{
 		Name:    "accord_" + folder,
 		Sources: []string{"runtime/" + folder + "/*.c", "runtime/" + folder + "/*.S"},
-		Flags:   []string{"-fPIC", "-D_GNU_SOURCE", "-ffunction-sections", "-fdata-sections"},
+		Flags:   []string{"-fPIC", "-D_GNU_SOURCE", "-ffunction-sections", "-fdata-sections", "-Dfree=accord_free"},
 	})
 }
 

@@ -37,5 +37,6 @@ void accord_check_uncached(accord_site *site, char *address, int64_t i, int64_t 
 
 // Host memory is about to be given back.
 void accord_check_host_freed(char *start, size_t bytes);
+void accord_check_before_free(void *address, size_t bytes);
 
 #endif

@@ -5,7 +5,6 @@
 #include "check/names.h"
 #include "check/report.h"
 #include "check/views.h"
-#include <malloc.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -304,7 +303,7 @@ static void report_freed(const ending *e, view *v) {
 static void end_range(ending e, char *start, size_t bytes) {
   for (view *v; (v = accord_check_find_view(start, start + bytes));)
     if (v->block) {
-      if (!e.site || !(e.site->kind & ACCORD_ACCESS_REMAPPED))
+      if (!v->declared && (!e.site || !(e.site->kind & ACCORD_ACCESS_REMAPPED)))
         report_freed(&e, v);
       accord_check_detach_view(v);
     } else {
@@ -326,17 +325,10 @@ void accord_check_freeing(accord_site *site) { freeing = site; }
 
 void accord_check_host_freed(char *start, size_t bytes) { end_range((ending){freeing, false}, start, bytes); }
 
-// The runtime's own frees come here too, some in the middle of a change to the tables. No memory of its own
-// is ever in them, so those only look.
-void __real_free(void *address) __attribute__((weak));
-void __wrap_free(void *address) {
-  if (address && accord_check_on) {
-    size_t bytes = malloc_usable_size(address);
-    if (bytes > 1 << WATCH_SHIFT || is_watched(address) || is_watched((char *)address + bytes - 1)) {
-      accord_check_lock();
-      accord_check_host_freed(address, bytes);
-      accord_check_unlock();
-    }
+void accord_check_before_free(void *address, size_t bytes) {
+  if (bytes > 1 << WATCH_SHIFT || is_watched(address) || is_watched((char *)address + bytes - 1)) {
+    accord_check_lock();
+    accord_check_host_freed(address, bytes);
+    accord_check_unlock();
   }
-  __real_free(address);
 }

@@ -62,6 +62,31 @@ static void map(accord_device *device, accord_mapping *mapping, accord_stream on
   accord_check_unlock();
 }
 
+// What is known of the elements moves with them.
+static void move(accord_device *device, accord_mapping *from, accord_mapping *to) {
+  (void)device;
+  view *old = from->observed, *v = to->observed;
+  if (!old || !v)
+    return;
+  accord_check_lock();
+  const block *source = block_near(from->device);
+  char *start = device_twin(v, from->host);
+  accord_check_cells(v->block, start, 1 << source->shift);
+  cell *c = accord_check_cells(v->block, start, from->bytes);
+  size_t step = 1 << v->block->shift;
+  for (size_t offset = 0; offset < from->bytes; offset += step, c++) {
+    const cell *known = &source->cells[offset >> source->shift];
+    bool host_is_older = known->state == DEVICE_NEWER || known->state == DEVICE_NEWER_YET;
+    c->state = known->state;
+    c->writer_site = known->writer_site;
+    c->snapshot = source->shift == v->block->shift
+                      ? known->snapshot
+                      : digest(value_at((host_is_older ? from->host : start) + offset, step));
+  }
+  v->declared |= old->declared;
+  accord_check_unlock();
+}
+
 static void check_queued_uses(view *v, const accord_site *site, accord_stream on) {
   block *b = v->block;
   accord_check_begin(on, site, false);
@@ -253,6 +278,7 @@ void accord_check_report_leaks(void) {
 
 const accord_observer accord_check_observer = {
     .map = map,
+    .move = move,
     .unmap = unmap,
     .transfer = accord_check_announce_copy,
     .attach = attach,

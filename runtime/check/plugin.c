@@ -29,6 +29,7 @@ enum {
 
 typedef struct loaded_symbol {
   accord_symbol symbol;
+  const accord_image *image;
   block *checked; // of a global, once it is used
 } loaded_symbol;
 
@@ -76,6 +77,8 @@ static accord_status open_device(accord_device *device) {
     accord_fail(NULL, "cannot reserve the check device's 32 TiB of address space: lift the limit on virtual "
                       "memory ('ulimit -v'), and allow overcommit");
   accord_check_configure();
+  if (accord_check_on)
+    accord_observe_frees(accord_check_before_free);
   on_exit(at_exit, NULL);
   return ACCORD_OK;
 }
@@ -84,14 +87,14 @@ static accord_status load(accord_device *device, const accord_image *image) {
   (void)device;
   accord_check_lock();
   for (int64_t n = 0; n < image->symbol_count; n++)
-    APPEND(symbols, symbol_count) = (loaded_symbol){image->symbols[n], NULL};
+    APPEND(symbols, symbol_count) = (loaded_symbol){image->symbols[n], image, NULL};
   accord_check_unlock();
   return ACCORD_OK;
 }
 
-static loaded_symbol *find_symbol(const char *name, int nth) {
+static loaded_symbol *find_symbol(const accord_image *image, const char *name) {
   for (loaded_symbol *s = symbols; s < symbols + symbol_count; s++)
-    if (!strcmp(s->symbol.name, name) && nth-- == 0)
+    if ((!image || s->image == image) && !strcmp(s->symbol.name, name))
       return s;
   return NULL;
 }
@@ -115,11 +118,11 @@ static block *checked_global(loaded_symbol *s) {
   return b;
 }
 
-static accord_status find_global(accord_device *device, const char *name, int nth, void **address,
-                                 size_t *bytes) {
+static accord_status find_global(accord_device *device, const accord_image *image, const char *name,
+                                 void **address, size_t *bytes) {
   (void)device;
   accord_check_lock();
-  loaded_symbol *s = find_symbol(name, nth);
+  loaded_symbol *s = find_symbol(image, name);
   if (s) {
     // Type descriptors and other constants refer to each other, and stay where they were linked.
     *address = accord_check_is_constant(s->symbol.address) ? s->symbol.address : checked_global(s)->start;
@@ -134,7 +137,7 @@ static loaded_symbol *symbol_at(void *linked, int64_t bytes) {
   for (loaded_symbol *s = symbols; s < symbols + symbol_count; s++)
     if (s->symbol.address == linked)
       return s;
-  APPEND(symbols, symbol_count) = (loaded_symbol){{"", linked, bytes}, NULL};
+  APPEND(symbols, symbol_count) = (loaded_symbol){{"", linked, bytes}, NULL, NULL};
   return &symbols[symbol_count - 1];
 }
 
@@ -197,7 +200,7 @@ static accord_status destroy_stream(accord_device *device, accord_stream on) {
 static accord_status kernel_info(accord_device *device, accord_site *kernel, accord_kernel_info *info) {
   (void)device;
   accord_check_lock();
-  loaded_symbol *s = kernel->cache[0] ? NULL : find_symbol(kernel->text, 0);
+  loaded_symbol *s = kernel->cache[0] ? NULL : find_symbol(accord_image_at(kernel), kernel->text);
   if (s)
     kernel->cache[0] = s->symbol.address;
   *info = (accord_kernel_info){.handle = kernel->cache[0], .max_threads = ACCORD_FIBER_MAX_THREADS};

@@ -34,7 +34,10 @@ OTHER_DATA_ROUTINES(DEFINE_OTHER_ROUTINE)
 // The current device, or NULL if it shares the host's memory.
 static device *separate_device(const accord_site *site) {
   accord_device *base = accord_current_device(site);
-  return base->plugin->shares_memory ? NULL : device_of(base);
+  if (base->plugin->shares_memory)
+    return NULL;
+  accord_refresh(base);
+  return device_of(base);
 }
 
 static operation begin(device *d, const accord_site *site, int64_t async) {
@@ -49,10 +52,10 @@ bool accord_is_present(const accord_descriptor *variable) {
     return false;
   shape s;
   accord_shape(&s, variable, NULL);
-  range wanted = s.hull.end ? s.hull : bytes_at(variable->base, 1);
+  if (!s.hull.end)
+    s = shape_of(bytes_at(variable->base, 1));
   pthread_mutex_lock(&d->lock);
-  entry *e = accord_ranges_find(&d->table, wanted);
-  bool present = e ? contains(e->range, wanted) : accord_is_device_memory(wanted.start);
+  bool present = accord_coverage(d, &s) == COVERS_ALL || accord_is_device_memory(s.hull.start);
   pthread_mutex_unlock(&d->lock);
   return present;
 }
@@ -93,7 +96,8 @@ void acc_map_data(void *host, void *address, size_t bytes) {
   if (e)
     accord_fail_with_note(site, "the data is already present on the device", e->mapping.site,
                           "it was mapped here");
-  accord_map(&op, site, bytes_at(host, bytes), NULL, address)->dynamic = 1;
+  shape whole = shape_of(bytes_at(host, bytes));
+  accord_add_part(accord_map(&op, site, whole.hull, NULL, address), site, &whole)->dynamic = 1;
   accord_end(&op);
 }
 
@@ -106,13 +110,16 @@ void acc_unmap_data(void *host) {
   entry *e = accord_ranges_find(&d->table, bytes_at(host, 1));
   if (!e || e->range.start != host || !e->mapping.permanent || e->declared)
     accord_fail(site, "%p was not mapped by acc_map_data", host);
-  if (e->structured)
+  if (e->parts->structured)
     accord_fail(site, "a data region still uses the data at %p", host);
   accord_unmap(&op, e, site);
   accord_end(&op);
 }
 
-void *acc_deviceptr(void *host) { return accord_device_address(accord_current_device(NULL), host); }
+void *acc_deviceptr(void *host) {
+  device *d = separate_device(NULL);
+  return d ? accord_device_address(base_of(d), host) : host;
+}
 
 typedef struct search {
   uintptr_t address;
@@ -138,14 +145,19 @@ void *acc_hostptr(void *address) {
 static void print_mapping(void *item, void *context) {
   const entry *e = item;
   const accord_mapping *m = &e->mapping;
-  char name[512];
-  accord_describe_range(name, sizeof name, m->site->text, m->variable, m->host, m->bytes);
-  fprintf(context, "host:%p device:%p size:%zu presentcount:%lld+%lld line:%d name:%s\n", (void *)m->host,
-          (void *)m->device, m->bytes, (long long)e->structured, (long long)e->dynamic, m->site->line, name);
+  for (const part *p = e->parts; p; p = p->next) {
+    char name[512], *host = p->shape.hull.start;
+    size_t bytes = p->shape.hull.end - host;
+    accord_describe_range(name, sizeof name, p->site->text, m->variable, host, bytes);
+    fprintf(context, "host:%p device:%p size:%zu presentcount:%lld+%lld line:%d name:%s\n", (void *)host,
+            (void *)on_device(e, host), bytes, (long long)p->structured, (long long)p->dynamic, p->site->line,
+            name);
+  }
 }
 
 void acc_present_dump(void) {
   device *d = device_of(accord_current_device(NULL));
+  accord_refresh(base_of(d));
   fprintf(stderr, "Present table dump for device %d (%s)\n", d->base.number, d->base.properties.name);
   pthread_mutex_lock(&d->lock);
   accord_ranges_each(&d->table, EVERYWHERE, print_mapping, stderr);
@@ -178,7 +190,8 @@ static void *present_on(device *d, const accord_site *site, void *host, size_t b
   if (d->base.plugin->shares_memory || accord_is_device_memory(host))
     return host;
   pthread_mutex_lock(&d->lock);
-  entry *e = accord_ranges_find(&d->table, bytes_at(host, bytes));
+  accord_catch_up(d);
+  entry *e = accord_entry_with(d, host);
   if (!e || !contains(e->range, bytes_at(host, bytes)))
     accord_fail(site, "the %zu bytes at %p are not present on device %d", bytes, host, d->base.number);
   void *address = on_device(e, host);
@@ -214,7 +227,7 @@ void accord_attach_routine(void *holder, bool is_descriptor, int64_t async) {
     return;
   }
   operation op = begin(d, site, async);
-  entry *e = accord_ranges_find(&d->table, bytes_at(target, 1));
+  entry *e = accord_entry_with(d, target);
   if (e || accord_is_device_memory(target))
     accord_attach(&op, site, holder, false, e ? on_device(e, target) : target, e);
   accord_end(&op);

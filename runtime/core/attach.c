@@ -3,17 +3,19 @@
 #include "internal.h"
 
 typedef struct attachment {
-  range range; // the holder, on the host
-  entry *parent;
+  range range;   // the holder, on the host
+  entry *target; // or NULL; it may have died since
   int64_t count;
   char *device_base;
-  char host_bytes[]; // the holder as it was at the last attach
+  bool is_descriptor;
+  _Alignas(8) char host_bytes[]; // the holder as it was at the last attach
 } attachment;
 
 static entry *parent_of(device *d, accord_site *site, range holder) {
   entry *e = accord_ranges_find(&d->table, holder);
-  if (e && contains(e->range, holder))
-    return e;
+  shape s = shape_of(holder);
+  if (e) // a new part there leaves the table's generation as it is, so this is not remembered
+    return accord_part_holding(e, &s) ? e : NULL;
   __atomic_store_n(&site->cache[1], absence_of(d, holder.start), __ATOMIC_RELAXED);
   return NULL;
 }
@@ -30,8 +32,9 @@ void accord_forget_attachments(device *d, range within) {
 static void write_holder(operation *op, const accord_site *site, const attachment *a, const void *value,
                          entry *target) {
   size_t bytes = a->range.end - a->range.start;
-  char *twin = on_device(a->parent, a->range.start);
-  a->parent->queues |= op->queue->bit;
+  entry *parent = accord_ranges_find(&op->device->table, a->range);
+  char *twin = on_device(parent, a->range.start);
+  parent->queues |= op->queue->bit;
   accord_op_send(op, twin, value, bytes);
   NOTIFY(NOTIFY_TRANSFERS, op->device, site,
          value == a->range.start ? "detach CUDA data" : "attach CUDA data", " variable=%s bytes=%zu",
@@ -40,37 +43,89 @@ static void write_holder(operation *op, const accord_site *site, const attachmen
           op->stream);
 }
 
+static void send(operation *op, const accord_site *site, const attachment *a) {
+  const void *words[MAX_DESCRIPTOR_BYTES / sizeof(void *)];
+  size_t bytes = a->range.end - a->range.start;
+  memcpy(words, a->host_bytes, bytes);
+  words[0] = a->device_base;
+  if (a->is_descriptor && ((const accord_descriptor *)a->host_bytes)->extra & 1) {
+    const void **type = &words[bytes / sizeof(void *) - 2];
+    *type = accord_type_in(op->device, op->device->typed_for, *type);
+  }
+  write_holder(op, site, a, words, a->target);
+}
+
 bool accord_attach(operation *op, accord_site *site, void *holder, bool is_descriptor, char *device_base,
                    entry *target) {
   device *d = op->device;
   size_t bytes = is_descriptor ? accord_descriptor_bytes(holder) : sizeof(void *);
   range place = bytes_at(holder, bytes);
-  entry *parent = parent_of(d, site, place);
-  if (!parent)
+  if (!parent_of(d, site, place))
     return false;
   if (target)
-    target->exposed = true;
+    target->attached = true;
   attachment *a = accord_ranges_find(&d->attachments, place);
   if (a && a->range.start == place.start && a->range.end == place.end && a->device_base == device_base &&
       !memcmp(a->host_bytes, holder, bytes)) {
     a->count++;
+    a->target = target;
     return true;
   }
   accord_forget_attachments(d, place);
   a = accord_new(sizeof *a + bytes);
-  *a = (attachment){place, parent, 1, device_base};
+  *a = (attachment){place, target, 1, device_base, is_descriptor};
   memcpy(a->host_bytes, holder, bytes);
   accord_ranges_insert(&d->attachments, &a->range);
-
-  const void *words[MAX_DESCRIPTOR_BYTES / sizeof(void *)];
-  memcpy(words, holder, bytes);
-  words[0] = device_base;
-  if (is_descriptor && ((accord_descriptor *)holder)->extra & 1) {
-    const void **type = &words[bytes / sizeof(void *) - 2];
-    *type = accord_twin_type(base_of(d), *type);
-  }
-  write_holder(op, site, a, words, target);
+  send(op, site, a);
   return true;
+}
+
+static char *host_base(const attachment *a) { return *(char *const *)a->host_bytes; }
+
+static bool leads_to(const attachment *a, const entry *e) {
+  return a->target == e && e->range.end && a->device_base == on_device(e, host_base(a));
+}
+
+entry *accord_attached_to(device *d, const void *holder) {
+  attachment *a = accord_ranges_find(&d->attachments, bytes_at(holder, 1));
+  return a && a->target && leads_to(a, a->target) && host_base(a) == *(char *const *)holder ? a->target
+                                                                                            : NULL;
+}
+
+typedef struct relocation {
+  operation *op;
+  const accord_site *site;
+  const entry *from;
+  entry *to;
+} relocation;
+
+static void relocate(void *item, void *context) {
+  attachment *a = item;
+  relocation *r = context;
+  if (!leads_to(a, r->from))
+    return;
+  a->target = r->to;
+  a->device_base = on_device(r->to, host_base(a));
+  r->to->attached = true;
+  send(r->op, r->site, a);
+}
+
+void accord_reattach(operation *op, const accord_site *site, const entry *from, entry *to) {
+  accord_ranges_each(&op->device->attachments, EVERYWHERE, relocate, &(relocation){op, site, from, to});
+}
+
+static void retype(void *item, void *context) {
+  attachment *a = item;
+  operation *op = context;
+  if (a->is_descriptor && ((const accord_descriptor *)a->host_bytes)->extra & 1) {
+    a->target = a->target && leads_to(a, a->target) ? a->target : NULL;
+    send(op, op->site, a);
+  }
+}
+
+void accord_retype_attachments(operation *op, const accord_image *image) {
+  op->device->typed_for = image;
+  accord_ranges_each(&op->device->attachments, EVERYWHERE, retype, op);
 }
 
 void accord_detach(operation *op, const accord_site *site, void *holder, bool finalize) {

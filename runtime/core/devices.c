@@ -313,7 +313,8 @@ void accord_shutdown(accord_site *site, int64_t type, int64_t number) {
 void accord_end_local(const accord_descriptor *variable) {
   shape s;
   accord_shape(&s, variable, NULL);
-  for (int i = 0; i < MAX_DEVICES && !accord_gang_in_progress; i++)
+  bool mapped = s.hull.end && may_be_watched(s.hull.start, s.hull.end - s.hull.start);
+  for (int i = 0; mapped && i < MAX_DEVICES && !accord_gang_in_progress; i++)
     if (nvidia_devices[i] && nvidia_devices[i]->registered)
       accord_unmap_dead(nvidia_devices[i], s.hull);
 }

@@ -33,19 +33,78 @@ void accord_ranges_each(const range_map *map, range within, void (*visit)(void *
                         void *context);
 #define EVERYWHERE ((range){NULL, (char *)UINTPTR_MAX})
 
-// An entry of the present table. Entries are recycled but never freed, and keep their owner, so that a
-// site's cached pointer is always safe to test. A dead entry has an empty range.
+// shape.c: the bytes that a clause names, as runs of `run` bytes along `rank` ascending strides.
+typedef struct shape {
+  range hull;      // empty if the clause names nothing
+  bool open_ended; // an assumed-size array, of which the hull is the first element
+  int rank;        // 0 if it is contiguous
+  size_t run;
+  struct {
+    size_t count, stride;
+  } dim[MAX_RANK];
+} shape;
+void accord_shape(shape *s, const accord_descriptor *variable, const int64_t *section);
+static inline shape shape_of(range r) { return (shape){.hull = r, .run = r.end - r.start}; }
+// A shape may be kept without the dimensions that it does not use.
+static inline size_t shape_bytes(const shape *s) { return offsetof(shape, dim) + s->rank * sizeof *s->dim; }
+// The first run that ends after `address`, or an empty range.
+range accord_next_run(const shape *s, const char *address);
+bool accord_shape_holds(const shape *outer, const shape *inner);
+bool accord_shapes_meet(const shape *a, const shape *b);
+// Describes plain bytes as a scalar.
+static inline accord_descriptor describe_bytes(const void *start, size_t bytes) {
+  return (accord_descriptor){.base = (char *)start, .element_bytes = bytes};
+}
+enum { MAX_DESCRIPTOR_BYTES = sizeof(accord_descriptor) + MAX_RANK * sizeof(accord_dim) + 16 };
+
+// watch.c: host memory whose release must be noticed.
+typedef struct watch {
+  struct watch *next, **link;
+  const char *address;
+  struct watch **released; // the list that it then moves to
+} watch;
+enum { WATCH_SHIFT = 8, WATCH_LISTS = 1 << 16 };
+extern watch *accord_watches[WATCH_LISTS];
+// False if nothing in the range is watched. Every free() asks, so small ranges take two loads.
+static inline bool may_be_watched(const char *start, size_t bytes) {
+  uintptr_t first = (uintptr_t)start >> WATCH_SHIFT, last = ((uintptr_t)start + bytes - 1) >> WATCH_SHIFT;
+  for (uintptr_t n = first; n <= last && n - first < WATCH_LISTS; n++)
+    if (__atomic_load_n(&accord_watches[n % WATCH_LISTS], __ATOMIC_RELAXED))
+      return true;
+  return false;
+}
+void accord_watch(watch *w, const char *address, watch **released);
+void accord_unwatch(watch *w);
+// Takes no lock but its own, so any code may call it.
+void accord_note_release(range host);
+extern _Atomic bool accord_watching; // something has been watched
+
+// The elements that one clause mapped, with its reference counts. An element is present while a part has it.
+typedef struct part {
+  struct table_entry *entry; // NULL once its host memory is released
+  struct part *next;
+  int64_t structured, dynamic;
+  uint64_t serial;
+  bool fresh; // made by the directive that is being entered
+  const accord_site *site;
+  shape shape;
+} part;
+
+// An entry of the present table: one block of device memory, laid out as the host range is, for parts whose
+// hulls overlap or that one address must reach. Entries are recycled but never freed, and keep their owner,
+// so that a site's cached pointer is always safe to test. A dead entry has an empty range.
 typedef struct table_entry {
   range range;
   struct device *owner;
-  int64_t structured, dynamic;
+  part *parts;
   uint64_t queues; // the bits of the queues that have used it
   bool declared;   // a global, as against the other permanent mappings
   bool pooled;     // its device memory is released with it
-  bool exposed;    // a device pointer was attached to it, or the program was given its address
-  bool fresh;      // made by the directive that is being entered
+  bool attached;   // a device pointer was attached to it
+  bool exposed;    // the program was given its device address, so it cannot move
   struct table_entry *next_free;
   accord_mapping mapping;
+  watch watch;
 } entry;
 
 // Host memory with a place of its own in the device code, outside the present table.
@@ -53,6 +112,15 @@ typedef struct twin {
   range host;
   char *address;
 } twin;
+
+// An image's own copy of a module variable or a type descriptor. The original is the one that the tables
+// know.
+typedef struct mirror {
+  const accord_image *image;
+  void *original, *copy;
+  size_t bytes; // 0 for a type descriptor, which does not change
+  struct mirror *next;
+} mirror;
 
 // An activity queue. Each device also has one for synchronous work, on the NULL stream.
 typedef struct queue {
@@ -78,12 +146,17 @@ typedef struct device {
   _Atomic uint64_t registered; // how much of the registry is loaded; 0 until the device is open
   pthread_mutex_t lock;        // recursive; guards everything below
   bool described, open;
-  size_t images, types, globals; // how many are loaded
+  size_t images, types, globals, allocatables; // how many are loaded
   range_map table, attachments, queue_map;
   range_map twins, links; // of `twin`: type descriptors, and `declare link` globals
   uint64_t generation;    // changes whenever the table grows; no two devices share a value
+  uint64_t parts_made;
   entry *free_entries;
-  struct mirror *_Atomic mirrors;
+  watch *released; // of entries whose host memory is gone
+  struct followed **followed;
+  size_t followed_count;
+  mirror *_Atomic mirrors;
+  const accord_image *typed_for; // whose type descriptors the attachments name
   queue synchronous, *_Atomic queues;
   size_t queue_count;
   garbage *retired, *last_retired;
@@ -124,6 +197,13 @@ typedef struct built_for {
 built_for accord_built_for(void);
 extern _Atomic uint64_t accord_registry_size; // starts at 1, and grows with each registration
 void accord_load_registry(device *d);
+
+// twins.c
+void accord_add_mirror(device *d, const accord_image *image, void *original, void *copy, size_t bytes);
+// accord_twin_type for the kernels of one image.
+const void *accord_type_in(device *d, const accord_image *image, const void *host);
+
+// mirrors.c
 // Copies the globals that the kernel's image shares with an earlier one into it, or back.
 accord_status accord_copy_mirrors(device *d, const accord_site *kernel, bool back, accord_stream stream);
 
@@ -167,23 +247,6 @@ bool accord_queue_idle(device *d, const accord_site *site, int64_t async);
 bool accord_queues_idle(device *d, const accord_site *site);
 extern _Thread_local int64_t accord_default_async;
 
-// shape.c: the bytes that a clause names, as runs of `run` bytes along `rank` ascending strides.
-typedef struct shape {
-  range hull;      // empty if the clause names nothing
-  bool open_ended; // an assumed-size array, of which the hull is the first element
-  int rank;        // 0 if it is contiguous
-  size_t run;
-  struct {
-    size_t count, stride;
-  } dim[MAX_RANK];
-} shape;
-void accord_shape(shape *s, const accord_descriptor *variable, const int64_t *section);
-// Describes plain bytes as a scalar.
-static inline accord_descriptor describe_bytes(const void *start, size_t bytes) {
-  return (accord_descriptor){.base = (char *)start, .element_bytes = bytes};
-}
-enum { MAX_DESCRIPTOR_BYTES = sizeof(accord_descriptor) + MAX_RANK * sizeof(accord_dim) + 16 };
-
 // table.c. The device is locked.
 // The entry that the site found last, if it holds all of `wanted`.
 static inline entry *cached_entry(const device *d, accord_site *site, range wanted) {
@@ -192,12 +255,19 @@ static inline entry *cached_entry(const device *d, accord_site *site, range want
 }
 // The entry that holds all of `wanted`; else any that overlaps it; else NULL.
 entry *accord_lookup(device *d, accord_site *site, range wanted);
-// Allocates the device memory unless it is given.
+// Makes an entry with no part. Allocates the device memory unless it is given.
 entry *accord_map(operation *op, const accord_site *site, range host, const accord_descriptor *variable,
                   void *device_memory);
+// Takes an entry out of the table, and then ends it.
+void accord_unlist(device *d, entry *e);
+void accord_retire(operation *op, entry *e, const accord_site *site);
 void accord_unmap(operation *op, entry *e, const accord_site *site);
+// Deletes the parts within `host` that nothing holds, and the entries that are left with none.
+void accord_drop_unused(operation *op, range host, const accord_site *site);
 void accord_unmap_dead(device *d, range host);
 void accord_unmap_all(device *d, const accord_site *site);
+// Deletes the mappings of host memory that has been released.
+void accord_unmap_released(device *d);
 static inline char *on_device(const entry *e, const void *host) {
   return (char *)((uintptr_t)e->mapping.device + ((uintptr_t)host - (uintptr_t)e->range.start));
 }
@@ -205,12 +275,48 @@ static inline char *on_device(const entry *e, const void *host) {
 void accord_report_absent(device *d, const accord_site *site, const accord_descriptor *variable, range wanted,
                           const entry *overlap);
 
+// parts.c. The device is locked.
+part *accord_add_part(entry *e, const accord_site *site, const shape *s);
+static inline bool is_unused(const part *p) {
+  return !p->structured && !p->dynamic && !p->entry->mapping.permanent;
+}
+// The part of `e` that has all of a shape, or NULL.
+part *accord_part_holding(const entry *e, const shape *s);
+// The entry in which the byte at `host` is present, or NULL.
+entry *accord_entry_with(device *d, const void *host);
+typedef struct parts {
+  part **items; // for the caller to free
+  size_t count;
+} parts;
+// The parts that have some of a shape, and that `counts` accepts unless it is NULL.
+parts accord_parts_meeting(device *d, const shape *s, bool (*counts)(const part *));
+// Visits the ranges of a shape that none of the parts has.
+void accord_each_gap(const shape *s, parts others, void (*visit)(range, void *), void *context);
+typedef enum coverage { COVERS_NONE, COVERS_SOME, COVERS_ALL } coverage;
+coverage accord_coverage(device *d, const shape *s);
+
+// unite.c: the entry that holds `host`, which it makes of those that overlap it. NULL if one of them cannot
+// move.
+entry *accord_unite(operation *op, const accord_site *site, range host, const accord_descriptor *variable);
+
+// stand_in.c: a copy outside the table, for one kernel, of a variable whose present parts cannot move.
+typedef struct stand_in stand_in;
+stand_in *accord_gather(operation *op, const accord_site *site, const shape *s, bool fill, char **twin);
+void accord_scatter(operation *op, const accord_site *site, stand_in *in, bool copy_back);
+
+// follow.c: brings the table up to date with what the host has allocated and released.
+void accord_follow(device *d, accord_site *site, accord_descriptor *allocatable);
+void accord_catch_up(device *d); // with the device locked
+
 // memory.c: whether the device reaches the address as it is.
 bool accord_is_device_memory(const void *address);
 
 // transfer.c
 void accord_transfer(operation *op, const accord_site *site, entry *e, const shape *s,
                      accord_direction direction);
+// Moves the elements that lie in no part that `spares` accepts, whatever entries they are in.
+void accord_transfer_except(operation *op, const accord_site *site, const shape *s,
+                            bool (*spares)(const part *), accord_direction direction);
 
 // objects.c: borrows device memory for a derived type's value, and sends it there with its members. Returns
 // the twin of the hull's start, or NULL if the bytes alone will do.
@@ -231,6 +337,11 @@ bool accord_attach(operation *op, accord_site *site, void *holder, bool is_descr
                    entry *target);
 void accord_detach(operation *op, const accord_site *site, void *holder, bool finalize);
 void accord_forget_attachments(device *d, range within);
+// The entry that a holder is attached to, or NULL.
+entry *accord_attached_to(device *d, const void *holder);
+void accord_retype_attachments(operation *op, const accord_image *image);
+// Makes the attachments to one entry lead to the other, which has taken its place.
+void accord_reattach(operation *op, const accord_site *site, const entry *from, entry *to);
 
 // api_data.c: a data routine of the library is a directive with one clause, of the site's kind.
 void *accord_data_routine(accord_site *site, const accord_descriptor *variable, int64_t async);

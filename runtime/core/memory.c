@@ -63,6 +63,8 @@ accord_status accord_release(void *address) {
     return ACCORD_INVALID_VALUE;
   NOTIFY(NOTIFY_ALLOCATIONS, device_of(b->device), NULL, "free CUDA data", " bytes=%td",
          b->range.end - b->range.start);
+  if (b->kind == ACCORD_MEMORY_PINNED)
+    accord_note_release(b->range);
   accord_status status = b->device->plugin->release(b->device, b->kind, address);
   free(b);
   return status;

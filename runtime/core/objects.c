@@ -70,11 +70,11 @@ static void pack_members(package *p, size_t at, const char *objects, int64_t cou
         continue;
       }
       if (c->genre == GENRE_POINTER) { // which may be undefined
-        entry *e = accord_ranges_find(&p->op->device->table, bytes_at(d->base, 1));
+        entry *e = accord_entry_with(p->op->device, d->base);
         if (!e)
           continue;
         point(p, place, on_device(e, d->base));
-        e->exposed = true;
+        e->attached = true;
         e->queues |= p->op->queue->bit;
       } else if (c->genre == GENRE_ALLOCATABLE && d->base) {
         int64_t elements = 1;

@@ -16,7 +16,7 @@ typedef struct notes {
 } notes;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static notes images, globals, types;
+static notes images, globals, types, allocatables;
 _Atomic uint64_t accord_registry_size = 1;
 
 static void add(notes *list, note item) {
@@ -52,6 +52,10 @@ void accord_register_global(accord_site *site, void *host, int64_t bytes, const 
     add(&globals, (note){host, symbol, site, bytes});
 }
 
+void accord_register_allocatable(accord_site *site, accord_descriptor *allocatable) {
+  add(&allocatables, (note){.address = allocatable, .site = site});
+}
+
 void accord_register_type(const void *host, const char *symbol) {
   add(&types, (note){.address = host, .symbol = symbol});
 }
@@ -70,12 +74,27 @@ built_for accord_built_for(void) {
   return (built_for){check ? check : gpu, multicore, seen > 0, host};
 }
 
-// The global's address in the nth image that holds it, or NULL.
-static void *find_global(device *d, const note *n, int nth, size_t *bytes) {
+const accord_image *accord_image_at(const void *address) {
+  static _Thread_local const void *last_address;
+  static _Thread_local const accord_image *last_image;
+  Dl_info object, other;
+  size_t seen = 0;
+  if (address == last_address && last_image)
+    return last_image;
+  last_address = address;
+  bool loaded = dladdr(address, &object);
+  for (note n; loaded && take(&images, &seen, &n);)
+    if (dladdr(n.address, &other) && other.dli_fbase == object.dli_fbase)
+      return last_image = n.address;
+  return last_image = NULL;
+}
+
+// The symbol's address in an image, or in the first that has it for NULL; else NULL.
+static void *find_global(device *d, const accord_image *image, const note *n, size_t *bytes) {
   void *address = NULL;
   const accord_plugin *plugin = d->base.plugin;
   accord_status status = plugin->global && n->symbol
-                             ? plugin->global(base_of(d), n->symbol, nth, &address, bytes)
+                             ? plugin->global(base_of(d), image, n->symbol, &address, bytes)
                              : ACCORD_NOT_FOUND;
   if (status == ACCORD_NOT_FOUND)
     return NULL;
@@ -83,25 +102,21 @@ static void *find_global(device *d, const note *n, int nth, size_t *bytes) {
   return address;
 }
 
+// Libraries that are loaded apart may have different variables of one name, so each is looked for where it
+// was registered.
+static void *find_own(device *d, const note *n, size_t *bytes) {
+  return find_global(d, d->images > 1 ? accord_image_at(n->symbol) : NULL, n, bytes);
+}
+
 static void load_twin(device *d, range_map *map, const note *n) {
   range host = bytes_at(n->address, MAX(n->bytes, 1));
   size_t bytes;
-  void *address = accord_ranges_find(map, host) ? NULL : find_global(d, n, 0, &bytes);
+  void *address = accord_ranges_find(map, host) ? NULL : find_own(d, n, &bytes);
   if (!address)
     return;
   twin *t = accord_new(sizeof *t);
   *t = (twin){host, address};
   accord_ranges_insert(map, &t->host);
-}
-
-const void *accord_twin_type(accord_device *base, const void *host) {
-  if (base->plugin->shares_memory || !host)
-    return host;
-  device *d = device_of(base);
-  pthread_mutex_lock(&d->lock);
-  twin *t = accord_ranges_find(&d->twins, bytes_at(host, 1));
-  pthread_mutex_unlock(&d->lock);
-  return t ? t->address : host;
 }
 
 static void load_global(operation *op, const note *n) {
@@ -114,7 +129,7 @@ static void load_global(operation *op, const note *n) {
   if (accord_ranges_find(&d->table, host))
     return;
   size_t bytes;
-  void *address = find_global(d, n, 0, &bytes);
+  void *address = find_own(d, n, &bytes);
   if (address && bytes < n->bytes)
     accord_fail(n->site,
                 "'%s' has %zu bytes on the host and %zu on the device: rebuild the files that use it",
@@ -122,66 +137,39 @@ static void load_global(operation *op, const note *n) {
   entry *e =
       accord_map(op, n->site, host, NULL, address ? address : accord_borrow(base_of(d), n->site, n->bytes));
   e->declared = true;
+  shape whole = shape_of(host);
+  accord_add_part(e, n->site, &whole);
   if (n->site->kind == ACCORD_COPYIN)
-    accord_transfer(op, n->site, e, &(shape){.hull = host, .run = n->bytes}, ACCORD_TO_DEVICE);
+    accord_transfer(op, n->site, e, &whole, ACCORD_TO_DEVICE);
 }
 
-// A module variable or type descriptor that a later image has a copy of. The first image's is the one in the
-// present table.
-typedef struct mirror {
-  const void *object; // where the later image's executable or library is loaded
-  void *original, *copy;
-  size_t bytes; // 0 for a type descriptor, which does not change
-  struct mirror *next;
-} mirror;
-
-static const void *object_at(const void *address) {
-  static _Thread_local const void *last_address, *last_object;
-  Dl_info object;
-  if (address != last_address)
-    last_object = dladdr(last_address = address, &object) ? object.dli_fbase : NULL;
-  return last_object;
+static bool has_namesake(const accord_image *image, const notes *list, const note *wanted) {
+  size_t seen = 0;
+  for (note n; take(list, &seen, &n);)
+    if (n.address != wanted->address && n.symbol && !strcmp(n.symbol, wanted->symbol) &&
+        accord_image_at(n.symbol) == image)
+      return true;
+  return false;
 }
 
-// Called after each image is loaded, so a copy that is not known yet is that image's.
 static void find_mirrors(device *d, const accord_image *image, const notes *list) {
   size_t seen = 0, bytes;
   for (note n; take(list, &seen, &n);) {
-    void *copy = NULL;
-    for (int nth = 1; find_global(d, &n, nth, &bytes); nth++)
-      copy = find_global(d, &n, nth, &bytes);
-    for (mirror *m = d->mirrors; m && copy; m = m->next)
-      copy = m->copy == copy ? NULL : copy;
-    if (!copy)
+    void *copy = find_global(d, image, &n, &bytes);
+    if (!copy || has_namesake(image, list, &n))
       continue;
-    mirror *m = accord_new(sizeof *m);
-    *m = (mirror){object_at(image), find_global(d, &n, 0, &bytes), copy, n.bytes, d->mirrors};
-    d->mirrors = m;
+    entry *e = n.bytes ? accord_ranges_find(&d->table, bytes_at(n.address, 1)) : NULL;
+    twin *t = accord_ranges_find(n.bytes ? &d->links : &d->twins, bytes_at(n.address, 1));
+    if (t || e)
+      accord_add_mirror(d, image, t ? t->address : on_device(e, n.address), copy, n.bytes);
   }
 }
 
-accord_status accord_copy_mirrors(device *d, const accord_site *kernel, bool back, accord_stream stream) {
-  const void *object = object_at(kernel);
-  accord_status status = ACCORD_OK;
-  for (mirror *m = d->mirrors; m && !status; m = m->next) {
-    accord_copy copy = {back ? m->original : m->copy, back ? m->copy : m->original, m->bytes, 1, 0, 0,
-                        ACCORD_DEVICE_TO_DEVICE};
-    if (m->object == object && m->bytes)
-      status = d->base.plugin->copy(base_of(d), &copy, stream);
-  }
-  return status;
-}
-
-// Device code tells types apart by their descriptors' addresses, so a kernel needs those of its own image.
 const void *accord_device_type(accord_region *region, const void *host) {
   accord_device *base = region ? region->state[0] : accord_current_device(NULL);
-  if (!base)
-    return host;
-  const void *twin = accord_twin_type(base, host);
-  for (mirror *m = device_of(base)->mirrors; m; m = m->next)
-    if (m->original == twin && m->object == object_at(__builtin_return_address(0)))
-      return m->copy;
-  return twin;
+  if (!base || !device_of(base)->mirrors)
+    return base ? accord_twin_type(base, host) : host;
+  return accord_type_in(device_of(base), accord_image_at(__builtin_return_address(0)), host);
 }
 
 void accord_load_registry(device *d) {
@@ -195,16 +183,19 @@ void accord_load_registry(device *d) {
                   plugin->name);
     if (plugin->load)
       accord_require(base_of(d), NULL, plugin->load(base_of(d), image), "load the device code");
-    if (d->images > 1) {
-      find_mirrors(d, image, &globals);
-      find_mirrors(d, image, &types);
-    }
   }
   if (!plugin->shares_memory) {
     for (note n; take(&types, &d->types, &n);)
       load_twin(d, &d->twins, &n);
     for (note n; take(&globals, &d->globals, &n);)
       load_global(&op, &n);
+    for (note n; take(&allocatables, &d->allocatables, &n);)
+      accord_follow(d, n.site, (accord_descriptor *)n.address);
+    size_t seen = 0;
+    for (note n; d->images > 1 && take(&images, &seen, &n);) {
+      find_mirrors(d, n.address, &globals);
+      find_mirrors(d, n.address, &types);
+    }
   }
   accord_end(&op);
   d->registered = size;

@@ -52,6 +52,56 @@ void accord_shape(shape *s, const accord_descriptor *variable, const int64_t *se
   s->hull = bytes_at(start, reach + variable->element_bytes);
 }
 
+range accord_next_run(const shape *s, const char *address) {
+  if (address >= s->hull.end)
+    return (range){NULL, NULL};
+  char *start = s->hull.start;
+  size_t reach = s->hull.end - start;
+  // The address lies before the end of the slice at `start`, so it does so for one of that slice's slices
+  // too.
+  for (int k = s->rank - 1; k >= 0 && address > start; k--) {
+    reach -= (s->dim[k].count - 1) * s->dim[k].stride;
+    if (address >= start + reach)
+      start += ((address - start - reach) / s->dim[k].stride + 1) * s->dim[k].stride;
+  }
+  return bytes_at(start, s->run);
+}
+
+bool accord_shape_holds(const shape *outer, const shape *inner) {
+  if (!contains(outer->hull, inner->hull))
+    return false;
+  if (!outer->rank || (outer->rank == inner->rank && outer->run == inner->run &&
+                       !memcmp(outer->dim, inner->dim, outer->rank * sizeof *outer->dim)))
+    return true;
+  for (range r = accord_next_run(inner, NULL); r.end; r = accord_next_run(inner, r.end))
+    if (!contains(accord_next_run(outer, r.start), r))
+      return false;
+  return true;
+}
+
+// Rows of one matrix, or members of one array, keep to their own stretch of each period.
+static bool take_turns(const shape *a, const shape *b) {
+  if (!a->rank || !b->rank || a->dim[a->rank - 1].stride != b->dim[b->rank - 1].stride)
+    return false;
+  int64_t period = a->dim[a->rank - 1].stride;
+  int64_t a_bytes = a->hull.end - a->hull.start - (a->dim[a->rank - 1].count - 1) * period;
+  int64_t b_bytes = b->hull.end - b->hull.start - (b->dim[b->rank - 1].count - 1) * period;
+  int64_t lead = ((b->hull.start - a->hull.start) % period + period) % period;
+  return a_bytes <= lead && lead + b_bytes <= period;
+}
+
+bool accord_shapes_meet(const shape *a, const shape *b) {
+  if (take_turns(a, b))
+    return false;
+  for (range r = accord_next_run(a, b->hull.start); r.end;) {
+    range other = accord_next_run(b, r.start);
+    if (!other.end || other.start < r.end)
+      return other.end;
+    r = accord_next_run(a, other.start);
+  }
+  return false;
+}
+
 // The subscripts of the element that holds `address`. The last may be out of bounds.
 static void subscripts(const accord_descriptor *variable, const char *address, int64_t *index) {
   int64_t offset = address - variable->base;

@@ -40,23 +40,27 @@ entry *accord_map(operation *op, const accord_site *site, range host, const acco
   }
   e->range = host;
   e->mapping = mapping;
-  e->structured = e->dynamic = 0;
   e->queues = op->queue->bit;
-  e->declared = e->exposed = e->fresh = false;
+  e->declared = e->attached = e->exposed = false;
   e->pooled = pooled;
   accord_ranges_insert(&d->table, &e->range);
+  if (!device_memory)
+    accord_watch(&e->watch, host.start, &d->released);
   d->generation = ++generations;
   notify(op, "create CUDA data", site, e);
   OBSERVE(d, map, &e->mapping, op->stream);
   return e;
 }
 
-void accord_unmap(operation *op, entry *e, const accord_site *site) {
+void accord_unlist(device *d, entry *e) {
+  accord_ranges_remove(&d->table, &e->range);
+  accord_unwatch(&e->watch);
+}
+
+void accord_retire(operation *op, entry *e, const accord_site *site) {
   device *d = op->device;
   notify(op, "delete CUDA data", site, e);
   OBSERVE(d, unmap, &e->mapping, site, op->stream);
-  accord_forget_attachments(d, e->range);
-  accord_ranges_remove(&d->table, &e->range);
   if (e->pooled) {
     accord_op_follow(op, e->queues);
     accord_op_release(op, e->mapping.device);
@@ -67,10 +71,66 @@ void accord_unmap(operation *op, entry *e, const accord_site *site) {
   d->free_entries = e;
 }
 
+// A part that a region still holds is that region's to free.
+void accord_unmap(operation *op, entry *e, const accord_site *site) {
+  for (part *p; (p = e->parts);) {
+    e->parts = p->next;
+    p->entry = NULL;
+    if (!p->structured)
+      free(p);
+  }
+  accord_forget_attachments(op->device, e->range);
+  accord_unlist(op->device, e);
+  accord_retire(op, e, site);
+}
+
+typedef struct sweep {
+  operation *op;
+  const accord_site *site;
+} sweep;
+
+static void drop_unused(void *item, void *context) {
+  entry *e = item;
+  sweep *s = context;
+  for (part **link = &e->parts, *p; (p = *link);)
+    if (is_unused(p)) {
+      *link = p->next;
+      // Its holders go with it, or the next part there would find them attached already.
+      for (range r = accord_next_run(&p->shape, NULL); e->parts && r.end;
+           r = accord_next_run(&p->shape, r.end)) {
+        shape run = shape_of(r);
+        if (!accord_ranges_find(&s->op->device->attachments, p->shape.hull))
+          break;
+        if (!accord_part_holding(e, &run))
+          accord_forget_attachments(s->op->device, r);
+      }
+      free(p);
+    } else {
+      link = &p->next;
+    }
+  if (!e->parts)
+    accord_unmap(s->op, e, s->site);
+}
+
+void accord_drop_unused(operation *op, range host, const accord_site *site) {
+  accord_ranges_each(&op->device->table, host, drop_unused, &(sweep){op, site});
+}
+
+void accord_unmap_released(device *d) {
+  ROUTINE_SITE("deallocate", ACCORD_DELETE, 0);
+  operation op = accord_begin(d, site, &d->synchronous);
+  for (watch *w; (w = __atomic_load_n(&d->released, __ATOMIC_ACQUIRE));)
+    accord_unmap(&op, (entry *)((char *)w - offsetof(entry, watch)), site);
+  accord_end(&op);
+}
+
 static void unmap_unless_held(void *item, void *context) {
   entry *e = item;
   operation *op = context;
-  if (!e->declared && !e->structured)
+  bool held = e->declared;
+  for (part *p = e->parts; p; p = p->next)
+    held |= p->structured > 0;
+  if (!held)
     accord_unmap(op, e, op->site);
 }
 
@@ -82,7 +142,7 @@ void accord_unmap_all(device *d, const accord_site *site) {
 
 static void unmap_unless_reachable(void *item, void *context) {
   entry *e = item;
-  if (!e->exposed)
+  if (!e->exposed && !e->attached)
     unmap_unless_held(e, context);
 }
 
@@ -94,15 +154,6 @@ void accord_unmap_dead(device *d, range host) {
   operation op = accord_begin(d, site, &d->synchronous);
   accord_ranges_each(&d->table, host, unmap_unless_reachable, &op);
   accord_end(&op);
-}
-
-// Whether a mapping may be all that is left of an array that was deallocated, and whose memory `variable`
-// got.
-static bool may_be_left_over(const entry *e, const accord_descriptor *variable) {
-  const accord_descriptor *mapped = e->mapping.variable;
-  return !e->structured && mapped && variable && variable->rank &&
-         (mapped->rank != variable->rank ||
-          memcmp(mapped->dim, variable->dim, mapped->rank * sizeof(accord_dim)));
 }
 
 void accord_report_absent(device *d, const accord_site *site, const accord_descriptor *variable, range wanted,
@@ -119,10 +170,8 @@ void accord_report_absent(device *d, const accord_site *site, const accord_descr
     snprintf(text, sizeof text,
              "'%s' is only partly present on the device, which has '%s' (%td of %zu bytes)", needed,
              strcmp(part, needed) ? part : mapped, end - start, bytes);
-    snprintf(note, sizeof note, "'%s' was mapped here; %smap all that is needed in one clause", mapped,
-             may_be_left_over(overlap, variable)
-                 ? "if it has been deallocated since, add '!$acc exit data delete' before that; if not, "
-                 : "");
+    snprintf(note, sizeof note, "'%s' was mapped here%s; map all that is needed in one clause", mapped,
+             overlap->exposed ? ", and cannot move as the program has its device address" : "");
   } else {
     snprintf(text, sizeof text, "'%s' is not present on the device", needed);
     snprintf(note, sizeof note,
@@ -161,7 +210,7 @@ void *accord_device_address(accord_device *base, const void *host) {
     return (void *)host;
   device *d = device_of(base);
   pthread_mutex_lock(&d->lock);
-  entry *e = accord_ranges_find(&d->table, bytes_at(host, 1));
+  entry *e = accord_entry_with(d, host);
   void *address = e ? on_device(e, host) : NULL;
   if (e)
     e->exposed = true;

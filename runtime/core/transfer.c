@@ -8,6 +8,7 @@ typedef struct transfer {
   entry *entry;
   accord_direction direction;
   char *next; // the first byte that is not yet moved or skipped
+  range gap;
 } transfer;
 
 static void move(transfer *t, char *host, size_t bytes, size_t rows, size_t pitch) {
@@ -46,8 +47,32 @@ static void move_dimensions(transfer *t, const shape *s, int rank, char *start, 
 
 void accord_transfer(operation *op, const accord_site *site, entry *e, const shape *s,
                      accord_direction direction) {
-  transfer t = {op, site, e, direction, NULL};
+  transfer t = {op, site, e, .direction = direction};
   bool holes = accord_ranges_find(&op->device->attachments, s->hull);
   e->queues |= op->queue->bit;
   move_dimensions(&t, s, s->rank, s->hull.start, holes);
+}
+
+static void move_within(void *item, void *context) {
+  transfer *t = context;
+  entry *e = item;
+  shape both = shape_of((range){MAX(t->gap.start, e->range.start), MIN(t->gap.end, e->range.end)});
+  accord_transfer(t->op, t->site, e, &both, t->direction);
+}
+
+static void move_gap(range gap, void *context) {
+  transfer *t = context;
+  t->gap = gap;
+  accord_ranges_each(&t->op->device->table, gap, move_within, t);
+}
+
+void accord_transfer_except(operation *op, const accord_site *site, const shape *s,
+                            bool (*spares)(const part *), accord_direction direction) {
+  parts spared = spares ? accord_parts_meeting(op->device, s, spares) : (parts){NULL, 0};
+  entry *e = accord_ranges_find(&op->device->table, s->hull);
+  if (!spared.count && e && contains(e->range, s->hull))
+    accord_transfer(op, site, e, s, direction);
+  else
+    accord_each_gap(s, spared, move_gap, &(transfer){op, site, .direction = direction});
+  free(spared.items);
 }

@@ -13,10 +13,15 @@ extern struct accord_driver {
   CUDA_FUNCTIONS(CUDA_POINTER)
 } accord_driver;
 
+typedef struct loaded_module {
+  const accord_image *image;
+  CUmodule module;
+} loaded_module;
+
 typedef struct gpu {
   CUcontext context;
   pthread_mutex_t lock; // guards the rest
-  CUmodule *modules;
+  loaded_module *modules;
   size_t module_count;
   range_map kernels;               // by site
   range_map blocks, spare_by_size; // the pool
@@ -90,8 +95,8 @@ accord_status accord_gpu_fit_arena(accord_device *device, size_t gang_bytes);
 // kernels.c
 accord_status accord_gpu_raise_limit(accord_device *device, int limit, size_t wanted);
 accord_status accord_gpu_load(accord_device *device, const accord_image *image);
-accord_status accord_gpu_global(accord_device *device, const char *symbol, int nth, void **address,
-                                size_t *bytes);
+accord_status accord_gpu_global(accord_device *device, const accord_image *image, const char *symbol,
+                                void **address, size_t *bytes);
 accord_status accord_gpu_kernel_info(accord_device *device, accord_site *site, accord_kernel_info *info);
 accord_status accord_gpu_launch(accord_device *device, const accord_grid *grid, accord_stream stream);
 

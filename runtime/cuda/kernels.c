@@ -101,35 +101,36 @@ accord_status accord_gpu_load(accord_device *device, const accord_image *image) 
   if (status)
     return advise_on_load(device, status, image->ptx, log);
   pthread_mutex_lock(&g->lock);
-  APPEND(g->modules, g->module_count) = module;
+  APPEND(g->modules, g->module_count) = (loaded_module){image, module};
   pthread_mutex_unlock(&g->lock);
   if (image->flags & ACCORD_IMAGE_ARENA)
     TRY(accord_gpu_want_arena(device, module));
   return connect_stop_record(device, module);
 }
 
-accord_status accord_gpu_global(accord_device *device, const char *symbol, int nth, void **address,
-                                size_t *bytes) {
+accord_status accord_gpu_global(accord_device *device, const accord_image *image, const char *symbol,
+                                void **address, size_t *bytes) {
   gpu *g = gpu_of(device);
   accord_status status = ACCORD_NOT_FOUND;
   CUdeviceptr pointer = 0;
   pthread_mutex_lock(&g->lock);
-  for (size_t i = 0; i < g->module_count && status == ACCORD_NOT_FOUND; i++) {
-    status = CU(device, cuModuleGetGlobal, &pointer, bytes, g->modules[i], symbol);
-    if (!status && nth--)
-      status = ACCORD_NOT_FOUND;
-  }
+  for (size_t i = 0; i < g->module_count && status == ACCORD_NOT_FOUND; i++)
+    if (!image || g->modules[i].image == image)
+      status = CU(device, cuModuleGetGlobal, &pointer, bytes, g->modules[i].module, symbol);
   pthread_mutex_unlock(&g->lock);
   *address = (void *)pointer;
   return status;
 }
 
-static accord_status describe_kernel(accord_device *device, const char *symbol, accord_kernel_info *info) {
+static accord_status describe_kernel(accord_device *device, const accord_site *site,
+                                     accord_kernel_info *info) {
   gpu *g = gpu_of(device);
+  const accord_image *image = accord_image_at(site); // libraries may have kernels of one name
   CUfunction function = NULL;
   accord_status status = ACCORD_NOT_FOUND;
   for (size_t i = 0; i < g->module_count && status == ACCORD_NOT_FOUND; i++)
-    status = CU(device, cuModuleGetFunction, &function, g->modules[i], symbol);
+    if (!image || g->modules[i].image == image)
+      status = CU(device, cuModuleGetFunction, &function, g->modules[i].module, site->text);
   TRY(status);
   int a[FUNC_ATTRIBUTE_NUM_REGS + 1];
   for (int i = 0; i <= FUNC_ATTRIBUTE_NUM_REGS; i++)
@@ -154,7 +155,7 @@ static accord_status find_kernel(accord_device *device, accord_site *site, kerne
   pthread_mutex_lock(&g->lock);
   k = accord_ranges_find(&g->kernels, bytes_at(site, 1));
   accord_kernel_info info;
-  accord_status status = k ? ACCORD_OK : describe_kernel(device, site->text, &info);
+  accord_status status = k ? ACCORD_OK : describe_kernel(device, site, &info);
   if (!k && !status) {
     k = accord_new(sizeof *k);
     *k =

@@ -76,6 +76,8 @@ void accord_cuf_publish(void) {
 }
 
 void accord_cuf_prepare(accord_device *d) {
+  if (!d->plugin->shares_memory)
+    accord_refresh(d);
   if (d != published_to && globals)
     publish(d);
 }

@@ -62,7 +62,7 @@ void accord_cuf_release(void *address) {
     pthread_mutex_unlock(&table_lock);
   }
   if (!a) {
-    free(address);
+    accord_deallocate(address);
     return;
   }
   accord_cuf_note(accord_release(address));

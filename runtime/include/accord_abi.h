@@ -68,8 +68,10 @@ enum accord_clause_kind {
 };
 
 enum accord_clause_flag {
-  // The compiler added the clause and named the whole variable. If a part of it is mapped already, that
-  // mapping is used. An assumed-size array must be present, and is found by its first address.
+  // The compiler added the clause for the whole variable. Elements that are present stay where they are; for
+  // the others, `present` asks nothing and `copy` acts. Its section, if it has one, is all that the region
+  // needs.
+  // An assumed-size array must be present, and is found by its first address.
   ACCORD_IMPLICIT = 1,
   ACCORD_ZERO = 2,
   ACCORD_READONLY = 4,
@@ -77,6 +79,7 @@ enum accord_clause_flag {
   ACCORD_IF_PRESENT = 16,
   ACCORD_ALWAYS_IN = 32,
   ACCORD_ALWAYS_OUT = 64,
+  ACCORD_BY_PARTS = 128, // a common block, some of whose members may be present by themselves
 };
 
 // One variable of a directive. An absent, unallocated or empty variable maps nothing and is no error.
@@ -183,6 +186,8 @@ void accord_set(accord_site *site, int64_t type, int64_t number, int64_t queue);
 // any other. A global that no image holds gets fresh device memory. Repeats are ignored. With the kind
 // ACCORD_LINK nothing becomes present, but the device global is where the bytes go whenever they are mapped.
 void accord_register_global(accord_site *site, void *host, int64_t bytes, const char *symbol);
+// Keeps the data of a registered allocatable mapped whenever it is allocated. Repeats are ignored.
+void accord_register_allocatable(accord_site *site, accord_descriptor *allocatable);
 // Pairs a type descriptor with its twin on the device, for the descriptors that are sent there.
 void accord_register_type(const void *host, const char *symbol);
 // The twin on the region's device (the current one for NULL), or `host` itself where there is none.

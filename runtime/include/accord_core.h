@@ -22,6 +22,10 @@ void accord_each_mapping(accord_device *device, void (*visit)(accord_mapping *, 
 // Where `host` is on the device: itself if memory is shared, NULL if it is not present. This includes the
 // globals of accord_register_global.
 void *accord_device_address(accord_device *device, const void *host);
+// Brings the present table up to date with what the host has allocated and released.
+void accord_refresh(accord_device *device);
+// The image of the executable or library that an address lies in, or NULL.
+const accord_image *accord_image_at(const void *address);
 // The device's twin of a type descriptor, or `host` itself.
 const void *accord_twin_type(accord_device *device, const void *host);
 
@@ -29,6 +33,10 @@ const void *accord_twin_type(accord_device *device, const void *host);
 // its own address. `release` answers ACCORD_INVALID_VALUE for anything but the start of a live block.
 accord_status accord_allocate(accord_device *device, accord_memory kind, size_t bytes, void **address);
 accord_status accord_release(void *address);
+// free() for the program's memory, of any kind. Its mappings end with it.
+void accord_deallocate(void *address);
+// Has a function called ahead of each, with the size of the block.
+void accord_observe_frees(void (*observe)(void *address, size_t bytes));
 // The kind of the accord_allocate block that holds `address`, or -1.
 int accord_memory_kind(const void *address);
 

@@ -23,6 +23,8 @@ void *accord_cuf_new_implicit(int64_t bytes);
 void accord_cuf_release(void *address);
 // Makes flang's runtime allocate this descriptor's data in `space`, if it has none of its own.
 void accord_cuf_prefer(accord_descriptor *variable, int64_t space);
+// Opens (1) or closes (-1) a copy of an object, whose members are to be managed.
+void accord_cuf_manage(int64_t change);
 
 enum accord_cuf_allocate_flag {
   ACCORD_CUF_HAS_STAT = 1,

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-enum { ACCORD_IMAGE_VERSION = 1 };
+enum { ACCORD_IMAGE_VERSION = 2 };
 
 enum accord_image_flag {
   ACCORD_IMAGE_HEAP = 1,  // device code calls malloc: the GPU needs a large heap

@@ -107,8 +107,9 @@ typedef struct accord_plugin {
   accord_status (*trim)(accord_device *device);
   // Adds an image's code and globals. Each image is loaded once on each open device. Optional.
   accord_status (*load)(accord_device *device, const accord_image *image);
-  // A global of the nth image loaded that has it, from 0; else ACCORD_NOT_FOUND. Optional.
-  accord_status (*global)(accord_device *device, const char *symbol, int nth, void **address, size_t *bytes);
+  // A global of an image, or for NULL of the first that has it; else ACCORD_NOT_FOUND. Optional.
+  accord_status (*global)(accord_device *device, const accord_image *image, const char *symbol,
+                          void **address, size_t *bytes);
   // Words for a status that this thread just got, with the remedy if one is known. Optional.
   const char *(*explain)(accord_device *device, accord_status status);
   // A CUdevice_attribute, for what the properties lack. Optional.
@@ -165,6 +166,8 @@ typedef struct accord_mapping {
 typedef struct accord_observer {
   // After the memory is allocated, and before anything is copied to it.
   void (*map)(accord_device *device, accord_mapping *mapping, accord_stream stream);
+  // After all of one mapping was copied into a new one, which takes its place. `unmap` follows.
+  void (*move)(accord_device *device, accord_mapping *from, accord_mapping *to);
   // After the last copy, and before the memory is released.
   void (*unmap)(accord_device *device, accord_mapping *mapping, const accord_site *site,
                 accord_stream stream);

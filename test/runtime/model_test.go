@@ -1,7 +1,9 @@
 package runtime_test
 
 import (
+	"cmp"
 	"fmt"
+	"math/bits"
 	"os"
 	"os/exec"
 	"slices"
@@ -15,177 +17,222 @@ import (
 const (
 	copyBoth, copyIn, copyOut, create, present, noCreate = 1, 2, 3, 4, 5, 6
 	remove, updateDevice, updateSelf                     = 10, 11, 12
-	zero, finalize, ifPresent                            = 2, 8, 16
+	implicit, zero, finalize, ifPresent                  = 1, 2, 8, 16
 )
 
-const elements = 24 // as in replay.c
+const (
+	elements = 24 // as in replay.c
+	unknown  = -1
+)
+
+// set has a bit for each element.
+type set uint32
+
+func (s set) copy(to, from *[elements]int) {
+	for i := range elements {
+		if s>>i&1 != 0 {
+			to[i] = from[i]
+		}
+	}
+}
+
+func (s set) fill(to *[elements]int, value int) {
+	s.copy(to, (*[elements]int)(slices.Repeat([]int{value}, elements)))
+}
 
 type clause struct {
 	kind, flags int
-	elements    []int // ascending
-	mapping     *mapping
+	set
+	part *part
 }
 
-type mapping struct{ structured, dynamic int }
-
-// model is the OpenACC data environment, element by element.
-type model struct {
-	host, device [elements]int
-	owner        [elements]*mapping
-	version      int
-	output       strings.Builder
+type part struct {
+	set
+	structured, dynamic int
+	fresh               bool
 }
 
-func (c *clause) hull() (first, end int) { return c.elements[0], c.elements[len(c.elements)-1] + 1 }
+func (p *part) stays() bool { return p.structured+p.dynamic > 0 }
 
-// find sets a clause's mapping, and reports one that is partial.
-func (m *model) find(c *clause) (absent bool) {
-	if len(c.elements) == 0 {
-		return false
-	}
-	first, end := c.hull()
-	if owners := slices.Compact(slices.Clone(m.owner[first:end])); len(owners) > 1 {
-		m.output.WriteString("partially-present ")
-		return false
-	}
-	c.mapping = m.owner[first]
-	return c.mapping == nil
+// twin is what one device has of one allocation, element by element.
+type twin struct {
+	host   *[elements]int
+	device [elements]int
+	parts  []*part // from the oldest
+	output *strings.Builder
 }
 
-func move(c *clause, to, from *[elements]int) {
-	for _, i := range c.elements {
-		to[i] = from[i]
-	}
-}
-
-func (m *model) enter(clauses []*clause, structured bool) {
-	var missing []*clause
-	for _, c := range clauses {
-		if m.find(c) {
-			missing = append(missing, c)
+func (t *twin) present(counts func(*part) bool) (all set) {
+	for _, p := range t.parts {
+		if counts == nil || counts(p) {
+			all |= p.set
 		}
 	}
-	var wanted, joined, zeroed [elements + 1]bool // joined: to the element before
-	for _, c := range missing {
-		for first, end := c.hull(); c.kind <= create && first < end; end-- {
-			wanted[end-1], zeroed[end-1] = true, zeroed[end-1] || c.flags&zero != 0
-			joined[end-1] = joined[end-1] || end-1 > first
+	return all
+}
+
+func (t *twin) holding(s set) (best *part) {
+	for _, p := range t.parts {
+		if s&^p.set == 0 && (best == nil || best.dynamic == 0 && p.dynamic > 0) {
+			best = p
 		}
 	}
-	for first := range elements {
-		if !wanted[first] || joined[first] {
+	return best
+}
+
+func (t *twin) report(s set) {
+	t.output.WriteString(map[bool]string{true: "not-present ", false: "partially-present "}[s&t.present(nil) == 0])
+}
+
+func (t *twin) add(s set) *part {
+	(s &^ t.present(nil)).fill(&t.device, unknown)
+	t.parts = append(t.parts, &part{set: s})
+	return t.parts[len(t.parts)-1]
+}
+
+func (t *twin) enter(clauses []*clause, structured bool) {
+	older := t.present(nil)
+	hold := func(c *clause) bool {
+		if c.part = t.holding(c.set); c.part == nil {
+			return false
+		}
+		if structured {
+			c.part.structured++
+		} else {
+			c.part.dynamic++
+		}
+		if c.part.fresh && c.kind <= copyIn {
+			(c.set &^ older).copy(&t.device, t.host)
+		}
+		return true
+	}
+	missing := slices.DeleteFunc(slices.Clone(clauses), func(c *clause) bool { return c.set == 0 || hold(c) })
+	for _, c := range slices.SortedStableFunc(slices.Values(missing), func(x, y *clause) int {
+		return cmp.Or(bits.TrailingZeros32(uint32(x.set))-bits.TrailingZeros32(uint32(y.set)), bits.Len32(uint32(y.set))-bits.Len32(uint32(x.set)))
+	}) {
+		if c.set&^older != 0 && (c.kind > create || c.set&older != 0 && c.flags&implicit == 0) {
 			continue
 		}
-		end, fresh := first+1+slices.Index(joined[first+1:], false), &mapping{}
-		for i := first; i < end; i++ {
-			m.owner[i], m.device[i] = fresh, -1
-			if slices.Contains(zeroed[first:end], true) {
-				m.device[i] = 0
+		if t.holding(c.set) == nil {
+			t.add(c.set).fresh = true
+		}
+		if c.flags&zero != 0 {
+			(c.set &^ older).fill(&t.device, 0)
+		}
+	}
+	for _, c := range missing {
+		if !hold(c) && (c.kind != noCreate || c.set&t.present(nil) != 0) {
+			t.report(c.set)
+		}
+	}
+	for _, p := range t.parts {
+		p.fresh = false
+	}
+}
+
+func (t *twin) exit(clauses []*clause, structured bool) {
+	named := make([][]*part, len(clauses))
+	for i, c := range clauses {
+		if !structured && c.set != 0 {
+			c.part = t.holding(c.set)
+		}
+		switch {
+		case c.part != nil:
+			named[i] = []*part{c.part}
+		case structured || c.set&t.present(nil) == 0:
+		case c.kind == copyOut && c.set&^t.present(nil) != 0:
+			t.report(c.set)
+		default:
+			named[i] = slices.DeleteFunc(slices.Clone(t.parts), func(p *part) bool { return p.set&c.set == 0 })
+		}
+		for _, p := range named[i] {
+			if structured {
+				p.structured--
+			} else if p.dynamic = max(p.dynamic-1, 0); c.flags&finalize != 0 {
+				p.dynamic = 0
 			}
 		}
 	}
-	for _, c := range missing {
-		if m.find(c) && c.kind == present {
-			m.output.WriteString("not-present ")
-		}
-		if c.kind <= copyIn {
-			move(c, &m.device, &m.host)
+	for i, c := range clauses {
+		if (c.kind == copyBoth || c.kind == copyOut) && slices.ContainsFunc(named[i], func(p *part) bool { return !p.stays() }) {
+			(c.set & t.present(nil) &^ t.present((*part).stays)).copy(t.host, &t.device)
 		}
 	}
-	for _, c := range clauses {
-		if c.mapping != nil && structured {
-			c.mapping.structured++
-		} else if c.mapping != nil {
-			c.mapping.dynamic++
-		}
-	}
+	t.parts = slices.DeleteFunc(t.parts, func(p *part) bool { return !p.stays() })
 }
 
-func (m *model) exit(clauses []*clause, structured bool) {
+func (t *twin) update(clauses []*clause) {
 	for _, c := range clauses {
-		if !structured && !m.findOnlyPart(c) {
-			m.find(c)
-		}
 		switch {
-		case c.mapping == nil:
-		case structured:
-			c.mapping.structured--
-		case c.flags&finalize != 0:
-			c.mapping.dynamic = 0
-		default:
-			c.mapping.dynamic = max(c.mapping.dynamic-1, 0)
-		}
-	}
-	unused := func(p *mapping) bool { return p != nil && *p == mapping{} }
-	for _, c := range clauses {
-		if unused(c.mapping) && (c.kind == copyBoth || c.kind == copyOut) {
-			move(c, &m.host, &m.device)
-		}
-	}
-	for i, owner := range m.owner {
-		if unused(owner) {
-			m.owner[i] = nil
+		case c.set&^t.present(nil) == 0 && c.kind == updateDevice:
+			c.copy(&t.device, t.host)
+		case c.set&^t.present(nil) == 0:
+			c.copy(t.host, &t.device)
+		case c.set&t.present(nil) != 0 || c.flags&ifPresent == 0:
+			t.report(c.set)
 		}
 	}
 }
 
-// findOnlyPart is the leniency of `delete`, which may name more than is mapped.
-func (m *model) findOnlyPart(c *clause) bool {
-	if c.kind == remove && len(c.elements) > 0 {
-		if parts := mappingsOf(m.owner[c.elements[0] : c.elements[len(c.elements)-1]+1]); len(parts) == 1 {
-			c.mapping = parts[0]
-		}
-	}
-	return c.mapping != nil
+// model is the OpenACC data environment of two devices and two allocatables, of which the first is declared.
+type model struct {
+	arrays   [2][2]*twin // by array and device
+	followed [2]*twin    // by device: what the declared array was when it last looked
+	device   int
+	version  int
+	output   strings.Builder
 }
 
-func mappingsOf(owners []*mapping) []*mapping {
-	return slices.DeleteFunc(slices.Compact(slices.Clone(owners)), func(p *mapping) bool { return p == nil })
+func (m *model) allocate(array int) {
+	host := new([elements]int)
+	m.arrays[array] = [2]*twin{{host: host, output: &m.output}, {host: host, output: &m.output}}
 }
 
-func (m *model) update(clauses []*clause) {
-	for _, c := range clauses {
-		switch absent := m.find(c); {
-		case absent && c.flags&ifPresent == 0:
-			m.output.WriteString("not-present ")
-		case c.mapping != nil && c.kind == updateDevice:
-			move(c, &m.device, &m.host)
-		case c.mapping != nil:
-			move(c, &m.host, &m.device)
+func (m *model) follow() {
+	const all = 1<<elements - 1
+	if t := m.arrays[0][m.device]; t != m.followed[m.device] {
+		if m.followed[m.device] = t; t.holding(all) == nil {
+			t.add(all).dynamic = 1
 		}
 	}
 }
 
 func (m *model) show() {
+	m.follow()
 	next := func() int { m.version++; return m.version }
-	for i, owner := range m.owner {
-		fmt.Fprint(&m.output, m.host[i])
-		m.host[i] = next()
-		if owner != nil {
-			fmt.Fprint(&m.output, "/", m.device[i])
-			m.device[i] = next()
+	for _, array := range m.arrays {
+		t := array[m.device]
+		for i := range elements {
+			fmt.Fprint(&m.output, t.host[i], " ")
+			if t.host[i] = next(); t.present(nil)>>i&1 == 0 {
+				m.output.WriteString("- ")
+			} else {
+				fmt.Fprint(&m.output, t.device[i], " ")
+				t.device[i] = next()
+			}
 		}
-		m.output.WriteString(" ")
 	}
-	fmt.Fprintf(&m.output, "blocks=%d\n", len(mappingsOf(m.owner[:])))
+	m.output.WriteString("\n")
 }
 
-// drawClauses adds a directive to the script of replay.c.
-func drawClauses(t *rapid.T, script *strings.Builder, step string, flag int, kinds ...int) (clauses []*clause) {
+// drawClauses adds a directive's queue and clauses to the script of replay.c.
+func drawClauses(t *rapid.T, script *strings.Builder, flag int, kinds ...int) (clauses []*clause) {
 	count := rapid.IntRange(1, 3).Draw(t, "clauses")
-	fmt.Fprint(script, step, " ", rapid.SampledFrom([]int{-4, -1, 1, 2}).Draw(t, "queue"), count)
+	fmt.Fprint(script, rapid.SampledFrom([]int{-4, -1, 1, 2}).Draw(t, "queue"), count)
 	for range count {
 		c := &clause{kind: rapid.SampledFrom(kinds).Draw(t, "kind"), flags: flag * rapid.IntRange(0, 1).Draw(t, "flag")}
 		first := rapid.IntRange(0, elements-1).Draw(t, "first")
-		last := min(first+rapid.IntRange(-1, 8).Draw(t, "length"), elements-1)
-		stride := rapid.SampledFrom([]int{1, 1, 2, 3, -1, -2}).Draw(t, "stride")
+		last := min(first+rapid.IntRange(-1, 12).Draw(t, "length"), elements-1)
+		stride := rapid.SampledFrom([]int{1, 1, 2, 3, 3, -1, -2}).Draw(t, "stride")
+		if c.kind == copyBoth && last >= first && rapid.Bool().Draw(t, "implicit") {
+			c.flags = implicit
+		}
 		if stride < 0 {
 			first, last = last, first
 		}
 		for i := first; (last-i)*stride >= 0; i += stride {
-			c.elements = append(c.elements, i)
+			c.set |= 1 << i
 		}
-		slices.Sort(c.elements)
 		fmt.Fprint(script, " ", c.kind, c.flags, first, last, stride)
 		clauses = append(clauses, c)
 	}
@@ -193,34 +240,60 @@ func drawClauses(t *rapid.T, script *strings.Builder, step string, flag int, kin
 	return clauses
 }
 
-// TestPresentTable holds the runtime against the model, over random directives whose clauses alias and overlap.
+// TestPresentTable holds the runtime against the model, over random directives whose clauses alias, overlap and
+// interleave, while the arrays are reallocated and swapped.
 func TestPresentTable(t *testing.T) {
 	replay := build(t, "replay", memory)
+	steps := slices.Concat(slices.Repeat([]string{"data", "end", "enter", "exit", "update"}, 4), []string{"device", "reallocate", "swap"})
 	rapid.Check(t, func(t *rapid.T) {
 		var m model
 		var script strings.Builder
-		var open [][]*clause
+		var ends []func()
+		m.allocate(0)
+		m.allocate(1)
 		for range rapid.IntRange(20, 100).Draw(t, "steps") {
-			switch step := rapid.SampledFrom([]string{"data", "end", "enter", "exit", "update"}).Draw(t, "step"); {
-			case step == "end" && len(open) > 0:
-				script.WriteString("end 0 0\n")
-				m.exit(open[len(open)-1], true)
-				open = open[:len(open)-1]
-			case step == "enter":
-				m.enter(drawClauses(t, &script, step, zero, copyIn, create), false)
-			case step == "exit":
-				m.exit(drawClauses(t, &script, step, finalize, copyOut, remove), false)
-			case step == "update":
-				m.update(drawClauses(t, &script, step, ifPresent, updateDevice, updateSelf))
-			default:
-				open = append(open, drawClauses(t, &script, "data", zero, copyBoth, copyIn, copyOut, create, present, noCreate))
-				m.enter(open[len(open)-1], true)
+			step, array := rapid.SampledFrom(steps).Draw(t, "step"), min(rapid.IntRange(0, 3).Draw(t, "array"), 1)
+			if step == "end" && len(ends) == 0 {
+				step = "data"
+			}
+			fmt.Fprint(&script, step, " ", array, " ")
+			twin := m.arrays[array][m.device]
+			switch step {
+			case "data":
+				m.follow()
+				clauses := drawClauses(t, &script, zero, copyBoth, copyIn, copyOut, create, present, noCreate)
+				twin.enter(clauses, true)
+				ends = append(ends, func() { twin.exit(clauses, true) })
+			case "enter":
+				m.follow()
+				twin.enter(drawClauses(t, &script, zero, copyIn, create), false)
+			case "exit":
+				m.follow()
+				twin.exit(drawClauses(t, &script, finalize, copyOut, remove), false)
+			case "update":
+				m.follow()
+				twin.update(drawClauses(t, &script, ifPresent, updateDevice, updateSelf))
+			case "end":
+				ends[len(ends)-1]()
+				ends = ends[:len(ends)-1]
+			case "device":
+				m.device = array
+			case "reallocate":
+				m.allocate(array)
+			case "swap":
+				m.arrays[0], m.arrays[1] = m.arrays[1], m.arrays[0]
+			}
+			if !strings.HasSuffix(script.String(), "\n") {
+				script.WriteString("0 0\n")
 			}
 			m.show()
 		}
 		cmd := exec.Command(replay)
 		cmd.Stdin, cmd.Env = strings.NewReader(script.String()), append(os.Environ(), sanitizerEnv...)
-		if got, err := cmd.CombinedOutput(); err != nil || string(got) != m.output.String() {
+		got, err := cmd.CombinedOutput()
+		if err != nil || !slices.EqualFunc(strings.Fields(string(got)), strings.Fields(m.output.String()), func(got, want string) bool {
+			return got == want || want == fmt.Sprint(unknown) && got != "-"
+		}) {
 			t.Fatalf("%v\nscript:\n%s\ngot:\n%s\nwant:\n%s", err, &script, got, &m.output)
 		}
 	})

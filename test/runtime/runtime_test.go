@@ -71,7 +71,7 @@ func testMessages(t *testing.T, scenes string) {
 			"test.f90:7:3: note: map it first, with '!$acc enter data copyin(a)' or an enclosing data region"},
 		{"partial", "", "test.f90:7:3: error: 'a(0:7,-2:3)' is only partly present on the device, which has " +
 			"'a(0:7,-2:0)' (96 of 192 bytes) [partially-present]\ntest.f90:7:3: note: 'a(0:7,-2:0)' was mapped here"},
-		{"left_over", "", "note: 'a(1:5)' was mapped here; if it has been deallocated since"},
+		{"pinned", "", "was mapped here, and cannot move as the program has its device address"},
 		{"too_large", "", "test.f90:7:3: error: out of memory on device 0: 'a' needs 2147483648 bytes"},
 		{"unlinked_kernel", "", "test.f90:7:3: error: this kernel was left out of the device link"},
 		{"absent", "UNLINKED=1", "test.f90:7:3: error: the device link did not happen"},

@@ -97,11 +97,20 @@ func Range(b fir.Builder, bounds *mlir.Value) (first, last *mlir.Value) {
 	return first, b.Sub(b.Add(first, b.Convert(bounds.Def.Segment(2)[0], fir.Index)), b.Index(1))
 }
 
+// NewBounds makes one dimension of a section. first and last count from zero, which is the subscript lower.
+func NewBounds(b fir.Builder, first, last, extent, lower *mlir.Value) *mlir.Value {
+	operands, segments := mlir.Segments(mlir.Values(first), mlir.Values(last), mlir.Values(extent), nil, mlir.Values(lower))
+	return b.Value(BoundsOp, "!acc.data_bounds_ty", operands, segments, mlir.Named("strideInBytes", "false"))
+}
+
 // Operator is a reduction's operator, once acc-recipes has read it from the recipe.
 func (c Clause) Operator() Operator { return Operator(c.Attr("accord.operator").Text()) }
 
 // SetOperator sets a reduction's operator.
 func (c Clause) SetOperator(o Operator) { c.SetAttr("accord.operator", mlir.StringAttr(string(o))) }
+
+// Needed marks an implicit clause of a whole variable, whose section says how much of it the construct needs.
+const Needed = "accord.needed"
 
 // Marks on a loop's private clause, for what passes between the variable and its copies.
 const (

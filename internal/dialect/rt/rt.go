@@ -66,6 +66,7 @@ const (
 	IfPresent
 	AlwaysIn
 	AlwaysOut
+	ByParts
 )
 
 // accord_kernel_flag, after the three that are the bits of acc.Levels.

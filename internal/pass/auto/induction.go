@@ -34,7 +34,7 @@ func solveInductions(m *analysis.Memory, loop acc.Loop) {
 		start := fir.Before(loop.Op).Load(v.Value)
 		first, _, stride := loop.Bounds(0)
 		b := fir.After(loop.Body().First)
-		turn := b.Binary(arith.DivSIOp, b.Sub(loop.Body().Args[0], first), b.Convert(stride, first.Type))
+		turn := b.Binary(arith.DivSIOp, b.Sub(b.Convert(loop.Body().Args[0], fir.Index), b.Convert(first, fir.Index)), b.Convert(stride, fir.Index))
 		moved := b.Mul(b.Convert(turn, old.Type), analysis.Recompute(b.Builder, amount, loop.Op, mlir.ValueMap{}))
 		b.Store(b.Binary(step.Name, start, moved), v.Value)
 	}

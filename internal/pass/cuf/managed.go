@@ -31,10 +31,12 @@ func Managed(c *pass.Context) {
 		case slices.Contains(allocators, strings.TrimPrefix(fir.Callee(op), "_FortranA")):
 			prefer(op.Operands[0])
 		}
-	}
-	// flang's back end calls `free` for memory of any origin.
-	if c.Host.Symbols()["free"] == nil {
-		standIn(c.Host, "free", "accord_cuf_release", []mlir.Type{fir.Ptr}, nil)
+		// flang's runtime allocates the members of a copy as its original's were, which may be a temporary's.
+		if op.Block != nil && (op.Is(hlfir.AssignOp) && fir.OwnsAllocations(op.Operands[1].Type) || strings.HasSuffix(fir.Callee(op), "AllocateSource")) {
+			b.Call("accord_cuf_manage", nil, word(b, 1))
+			b = fir.After(op)
+			b.Call("accord_cuf_manage", nil, word(b, -1))
+		}
 	}
 }
 

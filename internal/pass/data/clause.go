@@ -37,7 +37,8 @@ func describe(directive *mlir.Op, clause acc.Clause) string {
 func clauseFlags(directive *mlir.Op, clause acc.Clause) uint32 {
 	var flags uint32
 	for flag, set := range map[uint32]bool{
-		rt.Implicit:  clause.Implicit() && len(clause.Bounds()) == 0 && !directive.Is(acc.EnterDataOp, acc.ExitDataOp),
+		rt.Implicit:  clause.Implicit() && (len(clause.Bounds()) == 0 || clause.Has(acc.Needed)) && !directive.Is(acc.EnterDataOp, acc.ExitDataOp),
+		rt.ByParts:   clause.Operands[0].DefinedBy(fir.AddressOfOp), // a common block
 		rt.Zero:      clause.HasModifier("zero"),
 		rt.ReadOnly:  clause.HasModifier("readonly"),
 		rt.Finalize:  directive.Has("finalize"),

@@ -1,6 +1,7 @@
 package openacc
 
 import (
+	"slices"
 	"strings"
 
 	"accord/internal/analysis"
@@ -8,14 +9,15 @@ import (
 	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/rt"
 	"accord/internal/dialect/std"
 	"accord/internal/mlir"
 	"accord/internal/pass"
 )
 
-// FollowAllocation makes the device copy of an allocatable in a declare directive follow ALLOCATE,
-// DEALLOCATE and assignment, by enter data and exit data directives beside them. It drops the procedures
-// that flang made for that, some of which it never defines; acc-implicit-declare registers the globals.
+// FollowAllocation makes the device copy of a variable in a declare directive follow its allocation. The runtime
+// watches a global allocatable. For pointers and locals, enter data and exit data directives stand beside ALLOCATE,
+// DEALLOCATE and assignment. The pass drops the procedures that flang made for all that, some of which it never defines.
 func FollowAllocation(c *pass.Context) {
 	for _, op := range c.Host.Body().Ops() {
 		if op.Is(acc.GlobalCtorOp, acc.GlobalDtorOp) || op.Is(std.FuncOp) && strings.Contains(op.Symbol(), "_acc_declare_p") {
@@ -23,6 +25,20 @@ func FollowAllocation(c *pass.Context) {
 		}
 	}
 	symbols := c.Host.Symbols()
+	watched := map[*mlir.Op]bool{}
+	watch := func(global *mlir.Op) {
+		if !watched[global] && c.Options.SIMT() {
+			b := rt.Constructor(c)
+			b.Call("accord_register_allocatable", nil, rt.Site(c, b, global, fir.SourceName(global.Symbol()), uint32(rt.Create), 0),
+				b.Convert(b.AddressOf(global.Symbol(), mlir.Type(global.Attr("type"))), fir.Ptr))
+			watched[global], c.Offloads = true, true
+		}
+	}
+	for _, global := range c.Host.Op.Collect(fir.GlobalOp) {
+		if isDeclaredAllocatable(global) && fir.IsDefined(global) {
+			watch(global)
+		}
+	}
 	var ops []*mlir.Op
 	for op := range c.Host.Op.All() {
 		if op.Has("acc.declare_action") || op.Is(hlfir.AssignOp) && op.Has("realloc") {
@@ -32,10 +48,17 @@ func FollowAllocation(c *pass.Context) {
 	for _, op := range ops {
 		action := op.Attr("acc.declare_action").Inner()
 		op.RemoveAttr("acc.declare_action")
-		if !analysis.InDeviceCode(op) {
+		if global := symbols[allocated(op).Global()]; isDeclaredAllocatable(global) {
+			watch(global) // its module's object may come from a release that did not
+		} else if !analysis.InDeviceCode(op) {
 			c.Offloads = follow(op, action, symbols) || c.Offloads
 		}
 	}
+}
+
+func isDeclaredAllocatable(global *mlir.Op) bool {
+	return global != nil && global.Has("acc.declare") && acc.DeclareKind(global) != "declare_link" &&
+		fir.IsAllocatable(fir.Ref(mlir.Type(global.Attr("type")))) && slices.Contains([]string{"", "pinned"}, analysis.DataAttribute(global))
 }
 
 // follow reports whether op works on a declared variable.
@@ -62,10 +85,10 @@ func follow(op *mlir.Op, action string, symbols map[string]*mlir.Op) bool {
 	return true
 }
 
-// allocated is the variable whose descriptor a store or a call of flang's runtime changes.
+// allocated is the variable whose descriptor an assignment, a store or a call of flang's runtime changes.
 func allocated(op *mlir.Op) fir.Variable {
 	holder := op.Operands[0]
-	if op.Is(fir.StoreOp) {
+	if op.Is(fir.StoreOp, hlfir.AssignOp) {
 		holder = op.Operands[1]
 	}
 	for holder.DefinedBy(fir.ConvertOp) {

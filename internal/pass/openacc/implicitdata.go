@@ -58,8 +58,15 @@ func (m mapper) mapAll(construct, target *mlir.Op) {
 		kind := m.decide(ix, v)
 		byValue := v.IsScalar() && kind == "copy" && !ix.Writes(v) && !ix.IsCapturedIn(v, construct)
 		if target == construct || !byValue && (kind == "copy" || kind == "copyin" || kind == "present") {
+			var section []*mlir.Value
+			if target == construct && m.c.Options.SIMT() && (kind == "copy" || kind == "present") {
+				section = m.neededSection(ix, v)
+			}
 			if clause := m.add(target, v, kind, v.Name()); byValue {
 				clause.SetAttr(ByValueUnlessPresent, mlir.Unit)
+			} else if len(section) > 0 {
+				clause.SetSegment(2, section)
+				clause.SetAttr(acc.Needed, mlir.Unit)
 			}
 			if kind == "copy" && fir.IsRecord(fir.Element(v.Type)) && m.c.Options.SIMT() && !m.c.Options.Managed {
 				m.mapMembers(target, v)

@@ -1,7 +1,6 @@
 package openacc
 
 import (
-	"regexp"
 	"slices"
 
 	"accord/internal/analysis"
@@ -12,10 +11,7 @@ import (
 	"accord/internal/pass"
 )
 
-// mappingRoutine matches the specific procedures of acc_copyin and acc_create in openacc_lib.h.
-var mappingRoutine = regexp.MustCompile(`^_QPaccord_f_(copyin|create)`)
-
-// EndLocals tells the runtime when a procedure returns whose local variable it mapped with `enter data`.
+// EndLocals tells the runtime when a procedure returns whose local variable it, or a callee, may have mapped with `enter data`.
 // Programs forget the `exit data`. The mapping would then stay, and whatever used that part of the stack next
 // would seem present: its clauses would copy nothing.
 func EndLocals(c *pass.Context) {
@@ -23,11 +19,11 @@ func EndLocals(c *pass.Context) {
 		return
 	}
 	for _, function := range fir.Functions(c.Host) {
-		if function.Symbol() == "_QQmain" {
+		if function.Symbol() == "_QQmain" || IsDeviceProcedure(function) || function.Has("accord.procedure") {
 			continue
 		}
 		var ended []fir.Variable
-		for _, address := range dynamicallyMapped(function) {
+		for _, address := range dynamicallyMapped(c.Memory(function), function) {
 			place := analysis.PlaceOf(address, nil)
 			if place.Indirect || !place.Declared() || place.Def.Block != function.Body() || fir.IsHolder(place.Type) ||
 				!place.Def.Operands[0].DefinedBy(fir.AllocaOp) || slices.Contains(ended, place.Variable) {
@@ -42,12 +38,12 @@ func EndLocals(c *pass.Context) {
 	}
 }
 
-func dynamicallyMapped(function *mlir.Op) (addresses []*mlir.Value) {
-	for _, op := range function.Collect(acc.EnterDataOp, fir.CallOp) {
+func dynamicallyMapped(m *analysis.Memory, function *mlir.Op) (addresses []*mlir.Value) {
+	for _, op := range function.Collect(acc.EnterDataOp, fir.CallOp, fir.DispatchOp) {
 		if op.Is(acc.EnterDataOp) {
 			addresses = append(addresses, acc.Operands(op, acc.Data)...)
-		} else if mappingRoutine.MatchString(fir.Callee(op)) {
-			addresses = append(addresses, op.Operands[0])
+		} else if analysis.IsUserCall(op) && slices.ContainsFunc(m.Effects(op), func(a analysis.Access) bool { return a.Kind == analysis.World }) {
+			addresses = append(addresses, op.Operands...)
 		}
 	}
 	return addresses

@@ -114,7 +114,7 @@ func addClause(c *pass.Context, op *mlir.Op, kind string, operator acc.Operator,
 					ends[i] = b.Sub(b.Convert(subscript, fir.Index), lower)
 				}
 			}
-			bounds = append(bounds, newBounds(b, ends[0], ends[1], extent, lower))
+			bounds = append(bounds, acc.NewBounds(b, ends[0], ends[1], extent, lower))
 		}
 	}
 	clause := acc.AddImplicit(op, "acc."+kind, kind, v)
@@ -165,10 +165,4 @@ func dimension(b fir.Builder, v fir.Variable, dim int) (lower, extent *mlir.Valu
 		both = read(b)
 	}
 	return both[0], both[1]
-}
-
-// newBounds makes one dimension of a section. first and last count from zero; extent and lower are the array's.
-func newBounds(b fir.Builder, first, last, extent, lower *mlir.Value) *mlir.Value {
-	operands, segments := mlir.Segments(mlir.Values(first), mlir.Values(last), mlir.Values(extent), nil, mlir.Values(lower))
-	return b.Value(acc.BoundsOp, "!acc.data_bounds_ty", operands, segments, mlir.Named("strideInBytes", "false"))
 }

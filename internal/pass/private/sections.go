@@ -148,7 +148,7 @@ func merge(op *mlir.Op, g group, whole bool) {
 			otherFirst, otherLast := acc.Range(b, clause.Bounds()[dim])
 			first, last = extreme(b, arith.MinSIOp, first, otherFirst), extreme(b, arith.MaxSIOp, last, otherLast)
 		}
-		hull = append(hull, newBounds(b, first, last, b.Index(0), lowerBound(bounds)))
+		hull = append(hull, acc.NewBounds(b, first, last, b.Index(0), lowerBound(bounds)))
 	}
 	kept.MoveBefore(op)
 	kept.SetSegment(2, hull)

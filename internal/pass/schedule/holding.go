@@ -146,6 +146,8 @@ func (o *once) classify(alloca *mlir.Op, accesses []analysis.Access) holding {
 		}
 	}
 	switch {
+	case fir.IsTuple(t): // an internal procedure's way to the calling thread's variables
+		return replicated
 	case target || bytes == fir.Unknown || bytes > copyBytes:
 		return common
 	// One run of a loop hands no value from one iteration to another.

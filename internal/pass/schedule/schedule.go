@@ -75,6 +75,9 @@ func (s *scheduler) run() {
 	if !s.isKernel() && s.levels == acc.Vector {
 		at.team = rt.TeamWorker
 	}
+	if s.simt && !s.isKernel() && s.levels&^acc.Gang != 0 {
+		s.copyValueArguments()
+	}
 	s.lowerInside(s.function, at)
 	s.finishTotals()
 	if s.simt && s.levels&^acc.Gang != 0 {

@@ -108,10 +108,11 @@ static accord_status select_device(accord_device *d) {
   return ACCORD_OK;
 }
 
-static accord_status global(accord_device *d, const char *symbol, int nth, void **address, size_t *bytes) {
+static accord_status global(accord_device *d, const accord_image *image, const char *symbol, void **address,
+                            size_t *bytes) {
   *address = !strcmp(symbol, "type") ? twin_of_type : !strcmp(symbol, "global") ? device_global : NULL;
   *bytes = sizeof device_global;
-  return *address && !nth && !d->number ? ACCORD_OK : ACCORD_NOT_FOUND;
+  return *address && !d->number ? ACCORD_OK : ACCORD_NOT_FOUND;
 }
 
 static accord_status allocate(accord_device *d, accord_memory kind, size_t bytes, void **address) {

@@ -283,9 +283,10 @@ static void partial(void) {
   accord_region_enter(REGION(SYNC, CLAUSE(PRESENT, 0, G)));
 }
 
-static void left_over(void) {
-  accord_enter_data(REGION(SYNC, CLAUSE(CREATE, 0, ARRAY(&g[0][0], 1, 5))));
-  accord_enter_data(REGION(SYNC, CLAUSE(CREATE, 0, G)));
+static void pinned(void) {
+  accord_enter_data(REGION(SYNC, CLAUSE(CREATE, 0, G, SECTION(0, 0, 1, 0, 5, 1))));
+  acc_deviceptr(g);
+  accord_enter_data(REGION(SYNC, CLAUSE(CREATE, 0, G, SECTION(1, 1, 1, 0, 5, 1))));
 }
 
 static void too_large(void) {
@@ -358,7 +359,7 @@ int main(int count, char **arguments) {
   SCENE(team);
   SCENE(absent);
   SCENE(partial);
-  SCENE(left_over);
+  SCENE(pinned);
   SCENE(too_large);
   SCENE(unlinked_kernel);
   SCENE(timeline);

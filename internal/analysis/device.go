@@ -78,11 +78,16 @@ func VisibleClauses(construct *mlir.Op, v fir.Variable) (visible []acc.Clause) {
 	var directives []*mlir.Op
 	for op := construct; op != nil; op = op.Parent() {
 		directives = append(directives, op)
-		if op.Is(std.FuncOp) {
-			for inner := op.Body().First; inner != nil; inner = inner.Next {
-				if inner.Is(acc.DeclareEnterOp) {
-					directives = append(directives, inner)
-				}
+	}
+	// A declare directive stands in the block that declares the variable, or at the start of the procedure.
+	blocks := []*mlir.Block{construct.Enclosing(std.FuncOp).Body()}
+	if root := Root(v.Value); root.Declared() && root.Def.Block != blocks[0] {
+		blocks = append(blocks, root.Def.Block)
+	}
+	for _, block := range blocks {
+		for inner := block.First; inner != nil; inner = inner.Next {
+			if inner.Is(acc.DeclareEnterOp) {
+				directives = append(directives, inner)
 			}
 		}
 	}

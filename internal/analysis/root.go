@@ -31,6 +31,9 @@ func Base(v *mlir.Value) *mlir.Value {
 	return nil
 }
 
+// Guarded marks a select between an address and harmless storage, for where the program does not use that address.
+const Guarded = "accord.guarded"
+
 // forwarded is x, for a v that is "x if it is present, else absent", or nil.
 func forwarded(v *mlir.Value) *mlir.Value {
 	if !isAddress(v.Type) {
@@ -40,7 +43,7 @@ func forwarded(v *mlir.Value) *mlir.Value {
 	if v.DefinedBy(fir.IfOp) {
 		arms = mlir.Values(v.Def.Regions[0].Blocks[0].Last.Operands[v.Index], v.Def.Regions[1].Blocks[0].Last.Operands[v.Index])
 	}
-	if !arms[1].DefinedBy(fir.AbsentOp) {
+	if !arms[1].DefinedBy(fir.AbsentOp) && !v.Def.Has(Guarded) {
 		return nil
 	}
 	return arms[0]

@@ -23,6 +23,8 @@ const oldestArch = 70
 var ptxVersions = map[int]int{70: 73, 72: 73, 75: 73, 80: 73, 86: 73, 87: 74, 88: 90, 89: 78, 90: 78,
 	100: 86, 101: 86, 103: 88, 110: 90, 120: 87, 121: 88}
 
+const flushAttribute = `"denormal-fp-math-f32"="preserve-sign,preserve-sign"`
+
 // gpuCode links the objects' GPU code to PTX, or to "" if there is none.
 func (l *linker) gpuCode(ctx context.Context) (string, error) {
 	arch := cmp.Or(l.Arch, oldestArch)
@@ -52,7 +54,19 @@ func (l *linker) gpuCode(ctx context.Context) (string, error) {
 	if l.FastMath {
 		flags = append(flags, "-mllvm", "-nvptx-prec-divf32=0", "-mllvm", "-nvptx-prec-sqrtf32=0")
 	}
+	// The library is shared and inlined, so the modes that one file asks for hold for all.
+	attributes := strings.Join(m.tail, "\n")
+	flushes := strings.Contains(attributes, flushAttribute)
+	if flushes {
+		flags = append(flags, "-fdenormal-fp-math-f32=preserve-sign,preserve-sign")
+	}
+	if strings.Contains(attributes, `"accord-no-fma"`) {
+		flags = append(flags, "-ffp-contract=on")
+	}
 	for _, s := range m.symbols {
+		if s.function && s.defined && flushes {
+			s.addAttribute(flushAttribute)
+		}
 		if s.function && s.defined {
 			s.addAttribute(`"no-builtins"`) // as the library has, or LLVM would not inline it
 		}

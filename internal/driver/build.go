@@ -203,11 +203,18 @@ func (b *build) report(messages ...diag.Message) error {
 func (b *build) codegenFlags() []string {
 	args := []string{"-O" + strconv.Itoa(b.OptLevel), "-march=" + cmp.Or(b.CPU, "native")}
 	for flag, on := range map[string]bool{b.Debug: b.Debug != "", "-ffast-math": b.FastMath, "-fopenmp": b.OpenMP,
+		"-fno-vectorize": b.isScalar(), "-fno-slp-vectorize": b.isScalar(),
 		"-w": b.Quiet, "-Werror": b.WarningsFail} {
 		if on {
 			args = append(args, flag)
 		}
 	}
 	slices.Sort(args)
+	if b.NoFMA { // after -ffast-math, which it overrules
+		args = append(args, "-ffp-contract=off")
+	}
 	return append(args, b.Codegen...)
 }
+
+// isScalar reports whether vectors are ruled out. Their spare lanes would trap.
+func (b *build) isScalar() bool { return b.NoVectors || len(b.Traps) > 0 }

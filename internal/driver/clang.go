@@ -31,6 +31,9 @@ func (b *build) compileC(u *unit) (backEnd, error) {
 	if !slices.ContainsFunc(b.Sources(), func(in flags.Input) bool { return in.Language != flags.C }) {
 		args = append(args, b.Unknown...) // beside Fortran they are flang's
 	}
+	if len(b.Traps) > 0 {
+		args = append(args, "-ffp-exception-behavior=maytrap")
+	}
 	if !flags.IsSource(u.Text) {
 		args = append(args, "-x", "c")
 	}

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,12 +28,20 @@ type frontEnd struct {
 	action string   // such as -emit-obj
 	search []string // folders of modules and included files
 	mpi    bool     // search has the module mpi
+
+	vectorMathBytes int64 // for the passes
 }
 
 func (b *build) newFrontEnd(ctx context.Context) (*frontEnd, error) {
 	f := &frontEnd{search: slices.Clone(b.Includes)}
 	if err := b.translateFlags(ctx, f); err != nil {
 		return nil, err
+	}
+	if b.mayUseVectorMath() && !b.FastMath {
+		var err error
+		if f.vectorMathBytes, err = b.vectorBytes(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if b.ModuleDir != "" {
 		if err := os.MkdirAll(b.ModuleDir, 0o777); err != nil {
@@ -172,13 +181,33 @@ func (b *build) sourceFlags(file string) []string {
 	return append(args, "-x", "f95")
 }
 
-// vectorMath lets loops that call exp, sin and their kin be vectorized, with glibc's libmvec.
-func (b *build) vectorMath() []string {
+// mayUseVectorMath reports whether loops that call exp, sin and their kin are to be vectorized, with glibc's libmvec.
+func (b *build) mayUseVectorMath() bool {
 	chosen := slices.ContainsFunc(b.Unknown, func(arg string) bool { return strings.HasPrefix(arg, "-fveclib=") })
-	if b.OptLevel < 2 || b.IEEE || chosen {
-		return nil
+	return b.Offloads() && b.OptLevel >= 2 && !b.IEEE && !b.isScalar() && !chosen
+}
+
+// vectorBytes is the widest of libmvec's vectors that the processor has. clang knows what its name implies.
+func (b *build) vectorBytes(ctx context.Context) (int64, error) {
+	args := []string{"-march=" + cmp.Or(b.CPU, "native"), "-dM", "-E", "-x", "c", os.DevNull}
+	for _, arg := range b.Unknown {
+		if strings.HasPrefix(arg, "-mno-avx") || strings.HasPrefix(arg, "-mavx") {
+			args = append(args, arg)
+		}
 	}
-	return []string{"-fveclib=libmvec"}
+	dir, err := b.tc.Cached(ctx, "processor", append([]string{processorModel()}, args...), func(dir string) error {
+		return b.tc.Run(ctx, "clang", append(args, "-o", filepath.Join(dir, "macros"))...)
+	})
+	if saidBy(err) != "" {
+		return 0, nil // an unknown processor, which flang reports
+	} else if err != nil {
+		return 0, err
+	}
+	macros, err := os.ReadFile(filepath.Join(dir, "macros"))
+	if strings.Contains(string(macros), "__AVX2__") && strings.Contains(string(macros), "__FMA__") {
+		return 32, err
+	}
+	return 16, err
 }
 
 // readSource runs flang on Fortran text. Lowering can print an error and still exit with 0.

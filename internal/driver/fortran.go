@@ -134,7 +134,7 @@ func (b *build) readNormalized(ctx context.Context, u *unit, normal *source.Resu
 			return "", "", fileError("write", input, err)
 		}
 	}
-	if !normal.Offloads && !(normal.Rearranges && b.OptLevel > 0) && !b.mayOffloadWithoutDirectives(u) {
+	if !normal.Offloads && !(normal.Rearranges && b.OptLevel > 0) && !b.everyFileTakesPasses() {
 		action := b.flang.action
 		if b.Stage == flags.Syntax {
 			action = "-fsyntax-only"
@@ -150,15 +150,10 @@ func (b *build) readNormalized(ctx context.Context, u *unit, normal *source.Resu
 	return lowered, strings.ReplaceAll(said, input, u.Text), renamed(err, input, u.Text)
 }
 
-// mayOffloadWithoutDirectives says whether a file with no directive of its own needs the passes: it may
-// allocate a module's `declare` or managed data, define a procedure that its parent module calls a routine,
-// or call acc_attach.
-func (b *build) mayOffloadWithoutDirectives(u *unit) bool {
-	if !b.Offloads() || !b.Devices.GPU && !b.Devices.Check {
-		return false
-	}
-	text, err := os.ReadFile(u.Text)
-	return b.Devices.Check || b.Managed || err != nil || regexp.MustCompile(`(?i)alloc|submodule|include|acc_(at|de)tach`).Match(text)
+// everyFileTakesPasses says whether a file with no directive of its own may need the passes. For a device with its own
+// memory only its IR can tell: it may define a constant or a routine that other files use there.
+func (b *build) everyFileTakesPasses() bool {
+	return b.Offloads() && (b.Devices.GPU || b.Devices.Check) || b.pinsArithmetic()
 }
 
 func (b *build) printRemarks(remarks []diag.Remark) {

@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -65,7 +67,10 @@ func (b *build) offload(ctx context.Context, u *unit, lowered string) error {
 	backEnd("host", out.Host, func(file string) error {
 		args := b.flang.common
 		if out.Offloads {
-			args = slices.Concat(args, b.vectorMath(), linearBackEnd)
+			args = slices.Concat(args, linearBackEnd)
+		}
+		if out.Offloads && b.FastMath && b.mayUseVectorMath() {
+			args = append(args, "-fveclib=libmvec")
 		}
 		// Given by name, the temporary file would be named in the debug information, and no two builds would be equal.
 		input, err := os.Open(file)
@@ -73,7 +78,7 @@ func (b *build) offload(ctx context.Context, u *unit, lowered string) error {
 			return err
 		}
 		defer input.Close()
-		said, err := b.filter(groupCtx, input, "flang", slices.Concat(args, []string{b.flang.action, "-x", "mlir", "-", "-o", u.result})...)
+		said, err := b.generate(groupCtx, u, args, input)
 		os.Stderr.WriteString(said)
 		return err
 	})
@@ -88,17 +93,38 @@ func (b *build) offload(ctx context.Context, u *unit, lowered string) error {
 	return devlink.Attach(u.result, object)
 }
 
+// generate compiles the host module to the unit's result.
+func (b *build) generate(ctx context.Context, u *unit, args []string, module io.Reader) (said string, err error) {
+	language := "mlir"
+	if b.pinsArithmetic() {
+		lowered := filepath.Join(u.dir, "host.ll")
+		said, err = b.filter(ctx, module, "flang", slices.Concat(args, withoutLLVMPasses, []string{"-emit-llvm", "-x", "mlir", "-", "-o", lowered})...)
+		if err != nil {
+			return said, err
+		}
+		text, err := os.ReadFile(lowered)
+		if err != nil {
+			return said, fileError("read", lowered, err)
+		}
+		language, module = "ir", strings.NewReader(pinArithmetic(string(text)))
+	}
+	more, err := b.filter(ctx, module, "flang", slices.Concat(args, []string{b.flang.action, "-x", language, "-", "-o", u.result})...)
+	return said + more, err
+}
+
 func (b *build) runPasses(u *unit, lowered string) (*pipeline.Output, error) {
 	module, err := readModule(lowered)
 	if err != nil {
 		return nil, internalError(u.Text, "cannot read what flang made of this file", err.Error())
 	}
-	return pipeline.Compile(module, b.pipelineOptions()), nil
+	options := b.pipelineOptions()
+	options.VectorMathBytes = b.flang.vectorMathBytes
+	return pipeline.Compile(module, options), nil
 }
 
 func (b *build) pipelineOptions() pipeline.Options {
 	return pipeline.Options{
-		GPU:        b.Devices.GPU,
+		GPU:        b.Devices.GPU && b.Offloads(),
 		Multicore:  b.Devices.Multicore || b.Devices == flags.Devices{}, // the host runs the multicore code
 		Check:      b.Devices.Check,
 		CUDA:       b.CUDA,
@@ -108,6 +134,10 @@ func (b *build) pipelineOptions() pipeline.Options {
 		Dump:       os.Stderr,
 		Verify:     os.Getenv("ACCORD_VERIFY") != "" || os.Getenv("ACCORD_DEBUG") != "",
 		ReadModule: b.readModuleFile,
+
+		NoAutoParallel: b.NoAutoParallel, Synchronous: b.Synchronous, ImplicitSections: b.ImplicitSections,
+		FlushZero: b.GPUFlushZero, NoFMA: b.NoFMA,
+		ConcurrentOnGPU: b.ConcurrentOnGPU && b.Offloads(), OpenMPOnGPU: b.OpenMPOnGPU && b.Offloads(),
 	}
 }
 

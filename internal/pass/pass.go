@@ -19,9 +19,16 @@ type Options struct {
 	CUDA                  bool // CUDA Fortran is on
 	Managed               bool // allocatables live in managed memory
 	OptLevel              int
-	DumpAfter             string // a pass's name, or "all"
-	Dump                  io.Writer
-	Verify                bool // check the IR after each pass
+	VectorMathBytes       int64 // the width of the vector math library for CPU kernels, or 0 for none
+	NoAutoParallel        bool  // outside `kernels`, only loops with a directive run in parallel
+	Synchronous           bool  // the host waits for what `async` starts
+	ImplicitSections      bool  // an element in a data clause stands for all up to it
+	FlushZero, NoFMA      bool  // of arithmetic on the GPU
+	// The program expects these on the GPU, and they run on the host.
+	ConcurrentOnGPU, OpenMPOnGPU bool
+	DumpAfter                    string // a pass's name, or "all"
+	Dump                         io.Writer
+	Verify                       bool // check the IR after each pass
 	// ReadModule, unless nil, gives the text of a Fortran module's file, or "" if there is none.
 	ReadModule func(name string) string
 }

@@ -203,6 +203,9 @@ func declareProcedures(s *stmt) {
 		}
 		symbol := s.scope.local(item.at(0))
 		symbol.attributes, symbol.value = append(symbol.attributes, "procedure"), item.from(len(item)-1)
+		if s.is(1, "(") {
+			symbol.interfaceName = s.at(2)
+		}
 	}
 }
 

@@ -6,14 +6,14 @@ import "slices"
 // directive has mapped. flang refuses the array unless HOST_DATA names it.
 func cufMappedArray(u *unit) {
 	for s := range u.each(cufKernel) {
-		var mapped, named, wanted []tokens
-		for region := s.within("acc data", "acc host_data"); region != nil; region = region.within("acc data", "acc host_data") {
-			mapped, named = append(mapped, region.items(dataClauses...)...), append(named, region.items("use_device")...)
+		var mapped, wanted []tokens
+		for region := s.within("acc data"); region != nil; region = region.within("acc data") {
+			mapped = append(mapped, region.items(dataClauses...)...)
 		}
 		mapped = append(mapped, u.declared...)
 		for _, array := range u.hostArrays(s) {
 			same := func(item tokens) bool { return item.withoutSubscripts().equal(array) }
-			if slices.ContainsFunc(mapped, same) && !slices.ContainsFunc(named, same) {
+			if slices.ContainsFunc(mapped, same) && !s.usesDevice(array) {
 				wanted = append(wanted, array)
 			}
 		}

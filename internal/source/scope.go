@@ -43,6 +43,8 @@ type symbol struct {
 	attributes []string
 	definition *scope   // of a derived type, or of a procedure with an explicit interface
 	specifics  []string // of a generic
+
+	interfaceName string // the NAME of procedure(NAME)
 }
 
 func (s *symbol) is(attributes ...string) bool {

@@ -1,5 +1,6 @@
 // Runs a kernel, one gang at a time and a fiber a thread.
 #include "check/launch.h"
+#include "accord_modes.h"
 #include "check/access.h"
 #include "check/clocks.h"
 #include "check/memory.h"
@@ -167,6 +168,7 @@ accord_status accord_check_launch(void (*kernel)(void *), const accord_grid *gri
                                   const accord_site *directive, size_t arena_bytes) {
   if (grid->cooperative && (uint64_t)grid->gangs[0] * grid->gangs[1] * grid->gangs[2] > MAX_COOPERATIVE_GANGS)
     return COOPERATIVE_LAUNCH_TOO_LARGE;
+  ACCORD_MODES_OF_GPU;
   accord_check_lock();
   launch.kernel = kernel, launch.grid = grid, launch.failed = false;
   accord_check_arena_limit = arena_bytes;

@@ -1,4 +1,5 @@
 // Launches by chevrons and by `!$cuf kernel do`, and what programs ask about kernels.
+#include "accord_modes.h"
 #include "cudafor.h"
 
 enum { WARP = 32, MAX_DYNAMIC_SHARED = 8, SHARED_CARVEOUT = 9 };
@@ -80,6 +81,7 @@ void accord_cuf_launch(accord_site *kernel, void (*cpu)(void *words), int64_t *w
                       .word_count = word_count,
                       .cooperative = flags & ACCORD_CUF_COOPERATIVE};
   accord_stream stream = accord_cuf_stream(chevrons.stream);
+  ACCORD_NO_TRAPS;
   accord_status status = configure(d, &grid);
   if (!status)
     status = d->plugin->shares_memory && flags & ACCORD_CUF_THREADS ? accord_cuf_run_threads(d, &grid, stream)
@@ -102,6 +104,7 @@ void accord_cuf_run(accord_region *region, accord_launch *launch) {
     has_host_data |= region->clauses[i].site->kind != ACCORD_DEVICEPTR;
   if (has_host_data && stream)
     accord_require(d, region->site, d->plugin->finish_stream(d, NULL, true), "run the kernel");
+  ACCORD_NO_TRAPS;
   accord_run_on_stream(d, launch, stream);
   if (has_host_data)
     accord_require(d, region->site, d->plugin->finish_stream(d, stream, true), "run the kernel");

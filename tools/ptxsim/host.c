@@ -6,6 +6,12 @@ uint64_t *ptxsim_current_context(void) {
   return &context;
 }
 
+unsigned ptxsim_swap_modes(unsigned modes) {
+  unsigned old = __builtin_ia32_stmxcsr();
+  __builtin_ia32_ldmxcsr(modes);
+  return old;
+}
+
 #define FORMAT(name, type)                                                                                   \
   char *ptxsim_format_##name(const char *conversion, type value) {                                           \
     char *text;                                                                                              \

@@ -5,6 +5,9 @@
 
 uint64_t *ptxsim_current_context(void);
 
+// Sets the processor's floating-point modes, and returns the old ones.
+unsigned ptxsim_swap_modes(unsigned modes);
+
 // These return memory from malloc.
 char *ptxsim_format_integer(const char *conversion, long long value);
 char *ptxsim_format_real(const char *conversion, double value);

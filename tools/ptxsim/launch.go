@@ -1,5 +1,6 @@
 package main
 
+// #include "host.h"
 import "C"
 
 import (
@@ -105,6 +106,8 @@ type record struct {
 }
 
 func (c *context) run(f *function, l sim.Launch) {
+	const noTrapsNoFlushing = 0x1f80 // the kernel runs on the program's thread, whose modes are not a GPU's
+	defer C.ptxsim_swap_modes(C.ptxsim_swap_modes(noTrapsNoFlushing))
 	counts, output, fault := f.Run(l)
 	// The buffer is circular: a kernel that prints too much loses its first lines.
 	c.output = append(c.output, output[max(0, len(output)-c.printfLimit):]...)

@@ -44,6 +44,7 @@ const (
 	ReboxAssumedRankOp  = "fir.rebox_assumed_rank"
 	ReboxOp             = "fir.rebox"
 	ResultOp            = "fir.result"
+	SaveResultOp        = "fir.save_result"
 	SelectTypeOp        = "fir.select_type"
 	ShapeOp             = "fir.shape"
 	ShapeShiftOp        = "fir.shape_shift"

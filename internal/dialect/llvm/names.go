@@ -7,6 +7,7 @@ const (
 	AddressOfOp         = "llvm.mlir.addressof"
 	AtomicRMWOp         = "llvm.atomicrmw"
 	BitcastOp           = "llvm.bitcast"
+	CallOp              = "llvm.call"
 	CmpXchgOp           = "llvm.cmpxchg"
 	ExtractValueOp      = "llvm.extractvalue"
 	FreezeOp            = "llvm.freeze"

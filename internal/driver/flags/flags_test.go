@@ -27,7 +27,8 @@ func TestParse(t *testing.T) {
 		"-acc=check -acc -O0":   {OpenACC: true, Devices: Devices{Check: true}, DevicesGiven: true},
 		"-acc=gpu -acc=host -g": {OpenACC: true, DevicesGiven: true, Debug: "-g"},
 		"-acc -ta=nvidia,cc80":  {OpenACC: true, Arch: 80, OptLevel: 2, Devices: both},
-		"-acc=noautopar -noacc": {OptLevel: 1, Devices: both},
+		"-acc=noautopar -noacc": {OptLevel: 1, NoAutoParallel: true, Devices: both},
+		"-Mflushz -Mnoflushz -Mnofma -gpu=fma,flushz -Mvect=nosimd": {OptLevel: 1, Devices: both, GPUFlushZero: true, NoVectors: true},
 		"-ta=tesla:cc80,managed,cc75 -O4": {OpenACC: true, Devices: Devices{GPU: true}, DevicesGiven: true,
 			Arch: 75, Managed: true, OptLevel: 3},
 		"-Mcuda=cuda11.8,maxregcount:64 -gpu=sm_90a,mem:managed,mem:separate,keep,fastmath -Kieee": {CUDA: true,
@@ -71,7 +72,7 @@ func TestErrors(t *testing.T) {
 }
 
 func TestFlagsThatWouldMisleadWarn(t *testing.T) {
-	for _, flag := range []string{"-Mbounds", "-Mchkptr", "-gpu=pinned", "-acc=sync", "-stdpar", "-cudalib"} {
+	for _, flag := range []string{"-Mbounds", "-Mchkptr", "-gpu=pinned", "-stdpar", "-cudalib"} {
 		if o, err := Parse([]string{flag}); err != nil || len(o.Warnings) != 1 || !strings.HasPrefix(o.Warnings[0], flag+" has no effect: ") {
 			t.Errorf("%s: got %q, %v", flag, o.Warnings, err)
 		}

@@ -15,8 +15,11 @@ var accWords = []flag{
 	{"multicore", "The threads and vector units of the CPU.", device(func(d *Devices) { d.Multicore = true })},
 	{"check", "An emulated GPU that reports offload bugs. It stands alone.", device(func(d *Devices) { d.Check = true })},
 	{"host", "One thread of the CPU. Every build has it.", device(func(*Devices) {})},
-	{"sync", "Warns: `ACCORD_SYNCHRONOUS=1` does this at run time.", noEffect("run the program with ACCORD_SYNCHRONOUS=1")},
-	{"autopar | noautopar | legacy | strict | verystrict | routineseq | noroutineseq | routinepar | wait | nowait | noldscript", "No effect.", nil},
+	{"sync", "The host waits for each directive that has `async`.", set(func(o *Options) { o.Synchronous = true })},
+	{"noautopar", "Outside `kernels`, only loops with a directive run in parallel.", set(func(o *Options) { o.NoAutoParallel = true })},
+	{"autopar", "So may other loops and array syntax (the default).", set(func(o *Options) { o.NoAutoParallel = false })},
+	{"routineseq | noroutineseq | routinepar", "No effect: the link names each procedure of another file that needs `!$acc routine`.", nil},
+	{"legacy | strict | verystrict | wait | nowait | noldscript", "No effect.", nil},
 }
 
 var gpuWords = []flag{
@@ -29,7 +32,12 @@ var gpuWords = []flag{
 		o.Warnings = append(o.Warnings, "-gpu=unified is taken as -gpu=managed: only allocatable data is shared with the device")
 	})},
 	{"fastmath", "Faster and less exact math on the GPU.", set(func(o *Options) { o.GPUFastMath = true })},
-	{"nofma", "As `-Mnofma`.", codegen("-ffp-contract=off")},
+	{"nofma", "As `-Mnofma`.", set(func(o *Options) { o.NoFMA = true })},
+	{"fma", "As `-Mfma`.", set(func(o *Options) { o.NoFMA = false })},
+	{"flushz", "On `gpu` and `check`, single precision takes subnormal numbers for zero. On `gpu`, one such file decides for its whole link; this has run only on the simulator.", set(func(o *Options) { o.GPUFlushZero = true })},
+	{"noflushz", "It does not (the default).", set(func(o *Options) { o.GPUFlushZero = false })},
+	{"implicitsections", "In a data clause, the element `a(n)` stands for `a(:n)`.", set(func(o *Options) { o.ImplicitSections = true })},
+	{"noimplicitsections", "It stands for itself (the default).", set(func(o *Options) { o.ImplicitSections = false })},
 	{"lineinfo | debug", "Source lines in the PTX, for profilers.", set(func(o *Options) { o.LineInfo = true })},
 	{"nolineinfo | nodebug", "None.", set(func(o *Options) { o.LineInfo = false })},
 	{"maxregcount:*", "The most registers that a thread may use, as in `maxregcount:64`.", maxRegisters},
@@ -37,7 +45,7 @@ var gpuWords = []flag{
 	{"rdc | nordc | lto | nolto", "No effect: device code is always linked and optimized across files.", nil},
 	{"pinned | mem:separate:pinnedalloc", "Warns: only variables with the `pinned` attribute are pinned.",
 		noEffect("only variables with CUDA Fortran's pinned attribute are page-locked")},
-	{"nopinned | mem:separate:nopinnedalloc | ccall | ccall-major | cuda* | fma | flushz | noflushz | unroll | nounroll | loadcache:* | ptxinfo | llvm | safecache | autocollapse | noautocollapse | implicitsections | noimplicitsections", "No effect.", nil},
+	{"nopinned | mem:separate:nopinnedalloc | ccall | ccall-major | cuda* | unroll | nounroll | loadcache:* | ptxinfo | llvm | safecache | autocollapse | noautocollapse", "No effect.", nil},
 }
 
 // words carries out a list such as that of -gpu=.
@@ -63,17 +71,17 @@ func device(add func(d *Devices)) action {
 
 // enableOpenACC lets the last list of devices win. A bare -acc, such as CMake adds, leaves them alone.
 func enableOpenACC(o *Options, name, list string) error {
-	named := Options{}
-	if err := named.words(accWords, name, list); err != nil {
+	earlier, given := o.Devices, o.DevicesGiven
+	o.OpenACC, o.Devices, o.DevicesGiven = true, Devices{}, false
+	if err := o.words(accWords, name, list); err != nil {
 		return err
 	}
-	if d := named.Devices; d.Check && (d.GPU || d.Multicore) {
+	if d := o.Devices; d.Check && (d.GPU || d.Multicore) {
 		return errorf("-acc=check cannot be combined with other devices")
 	}
-	if named.DevicesGiven {
-		o.Devices, o.DevicesGiven = named.Devices, true
+	if !o.DevicesGiven {
+		o.Devices, o.DevicesGiven = earlier, given
 	}
-	o.OpenACC, o.Warnings = true, append(o.Warnings, named.Warnings...)
 	return nil
 }
 
@@ -110,9 +118,16 @@ func oldTarget(o *Options, name, list string) error {
 func enableOpenMP(o *Options, _, list string) error {
 	o.OpenMP = true
 	if slices.Contains(strings.Split(list, ","), "gpu") {
+		o.OpenMPOnGPU = true
 		o.Warnings = append(o.Warnings, "-mp=gpu is taken as -mp: OpenMP target regions run on the host")
 	}
 	return nil
+}
+
+// standardParallelism is -stdpar, which means the GPU unless it names the CPU alone.
+func standardParallelism(o *Options, name, list string) error {
+	o.ConcurrentOnGPU = list == "" || strings.Contains(list, "gpu")
+	return noEffect("a do concurrent loop runs in parallel only inside !$acc kernels or parallel loop")(o, name, list)
 }
 
 func cudaLibraries(o *Options, name, list string) error {

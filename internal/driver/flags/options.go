@@ -46,6 +46,9 @@ type Options struct {
 	DevicesGiven          bool // else the objects may decide at the link
 	Remarks               bool
 
+	NoAutoParallel, Synchronous, ImplicitSections bool
+	ConcurrentOnGPU, OpenMPOnGPU                  bool // -stdpar and -mp=gpu
+
 	Arch         int // the lowest compute capability that was named, or 0
 	ArchNative   bool
 	MaxRegisters int
@@ -53,6 +56,7 @@ type Options struct {
 	KeepPTX      bool
 	LineInfo     bool
 	GPUFastMath  bool
+	GPUFlushZero bool
 
 	OptLevel  int
 	Debug     string // flang's flag, or empty
@@ -61,6 +65,8 @@ type Options struct {
 	FastMath  bool
 	Traps     []string // C names of floating-point exceptions
 	FlushZero bool
+	NoFMA     bool
+	NoVectors bool
 
 	ModuleDir string
 	Includes  []string

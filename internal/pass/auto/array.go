@@ -21,7 +21,7 @@ import (
 // through a temporary; any other statement stays as it is, and a remark says why.
 func ArrayLoops(c *pass.Context) {
 	a := arrays{c, c.Memory(c.Host.Op)}
-	for _, scope := range scopes(c.Host) {
+	for _, scope := range scopes(c) {
 		var statements []*mlir.Op
 		scope.Walk(func(op *mlir.Op) {
 			if (isArrayStatement(op) || isScalarFold(op)) && mayParallelize(op) {

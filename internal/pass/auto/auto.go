@@ -9,12 +9,17 @@ import (
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/hlfir"
 	"accord/internal/mlir"
+	"accord/internal/pass"
 	"accord/internal/pass/sharing"
 )
 
 // scopes lists the places where the compiler may add parallelism: kernels and parallel constructs, and
 // routines that have a level.
-func scopes(m *mlir.Module) []*mlir.Op {
+func scopes(c *pass.Context) []*mlir.Op {
+	m := c.Host
+	if c.Options.NoAutoParallel {
+		return m.Op.Collect(acc.KernelsOp)
+	}
 	found := m.Op.Collect(acc.KernelsOp, acc.ParallelOp)
 	for _, function := range fir.Functions(m) {
 		if routine, _ := acc.RoutineOf(function); routine.Levels != 0 {

@@ -16,7 +16,7 @@ import (
 // `auto` one of a DO, and one of a DO CONCURRENT, with its promise. The index is private (OpenACC 3.3, 2.6.1),
 // and still gets its final value where later code reads it.
 func RaiseLoops(c *pass.Context) {
-	m, all := c.Memory(c.Host.Op), scopes(c.Host)
+	m, all := c.Memory(c.Host.Op), scopes(c)
 	for _, scope := range all {
 		structure(scope)
 	}

@@ -16,12 +16,16 @@ import (
 // launchArguments is the operand group of cuf.kernel_launch that holds the kernel's arguments.
 const launchArguments = 8
 
-// DevicePtrToKernel gives a CUDA kernel OpenACC's copy of each argument that an enclosing data region maps.
-// It wraps the launch in acc.host_data, with one acc.use_device for each distinct variable, and rebuilds
-// the arguments' addressing on those.
+// DevicePtrToKernel gives a CUDA kernel, and the `device` dummies of a host procedure, OpenACC's copy of each argument
+// that an enclosing data region maps. It wraps the launch or call in acc.host_data, with one acc.use_device for each
+// distinct variable, and rebuilds the arguments' addressing on those.
 func DevicePtrToKernel(c *pass.Context) {
-	for _, launch := range c.Host.Op.Collect(cufir.KernelLaunchOp) {
-		useDevice(launch, func(argument *mlir.Value) bool {
+	symbols := c.Host.Symbols()
+	for _, launch := range c.Host.Op.Collect(cufir.KernelLaunchOp, fir.CallOp, fir.DispatchOp) {
+		if launch.Enclosing(acc.DataOp) == nil {
+			continue
+		}
+		useDevice(launch, deviceOperands(c.Host, launch, symbols), func(argument *mlir.Value) bool {
 			for region := launch.Enclosing(acc.DataOp); region != nil; region = region.Enclosing(acc.DataOp) {
 				for _, clause := range acc.Clauses(region, acc.Data) {
 					if analysis.Root(clause.Operands[0]) == analysis.Root(argument) {
@@ -34,11 +38,33 @@ func DevicePtrToKernel(c *pass.Context) {
 	}
 }
 
+// deviceOperands lists the places among the operands of a launch or a call where the callee expects device data.
+func deviceOperands(m *mlir.Module, call *mlir.Op, symbols map[string]*mlir.Op) (places []int) {
+	if call.Is(cufir.KernelLaunchOp) {
+		for i := range call.Segment(launchArguments) {
+			places = append(places, len(call.Operands)-1-i)
+		}
+		slices.Reverse(places)
+		return places
+	}
+	callees := analysis.Callees(call, m, symbols)
+	if len(callees) == 0 || !inHostCode(call) {
+		return nil
+	}
+	dummies := callees[0].Attr("arg_attrs").Items()
+	for i, dummy := range dummies {
+		if slices.Contains(dummy.Items(), "cuf.data_attr = #cuf.cuda<device>") {
+			places = append(places, len(call.Operands)-len(dummies)+i)
+		}
+	}
+	return places
+}
+
 // HostArguments looks up, at the launch, every other host variable that flang lets through to a kernel: it
 // may be mapped by `enter data` or `declare`, and is an error if it is not.
 func HostArguments(c *pass.Context) {
 	for _, launch := range c.Host.Op.Collect(cufir.KernelLaunchOp) {
-		useDevice(launch, func(argument *mlir.Value) bool {
+		useDevice(launch, deviceOperands(c.Host, launch, nil), func(argument *mlir.Value) bool {
 			root := analysis.Root(argument)
 			return root.Declared() && dataSpace(argument) != managed && !root.Is("parameter") &&
 				!isDevicePtr(launch, root) && !analysis.Origin(argument).DefinedBy(hlfir.AssociateOp)
@@ -69,12 +95,12 @@ func addressing(argument *mlir.Value) []*mlir.Value {
 	}
 }
 
-func useDevice(launch *mlir.Op, wanted func(argument *mlir.Value) bool) {
+func useDevice(launch *mlir.Op, places []int, wanted func(argument *mlir.Value) bool) {
 	var region *mlir.Op
 	rebuilt := mlir.ValueMap{}
-	arguments := slices.Clone(launch.Segment(launchArguments))
 	var chosen []*mlir.Value
-	for _, argument := range arguments {
+	for _, i := range places {
+		argument := launch.Operands[i]
 		mayBeHosts := dataSpace(argument) < device || isManagedPointer(argument)
 		if fir.IsMemory(argument.Type) && mayBeHosts && !isTranslated(launch, argument) && wanted(argument) {
 			chosen = append(chosen, argument)
@@ -82,8 +108,7 @@ func useDevice(launch *mlir.Op, wanted func(argument *mlir.Value) bool) {
 	}
 	for _, argument := range chosen {
 		if region == nil {
-			region = acc.New(mlir.Before(launch), acc.HostDataOp)
-			launch.MoveBefore(mlir.AtEnd(region.Regions[0].AddBlock(), launch.Loc).Op(acc.TerminatorOp, nil, nil))
+			region = wrapInHostData(launch)
 		}
 		steps := addressing(argument)
 		base, b := steps[len(steps)-1], fir.Before(launch)
@@ -100,14 +125,32 @@ func useDevice(launch *mlir.Op, wanted func(argument *mlir.Value) bool) {
 			}
 		}
 	}
-	for i, v := range launch.Operands {
-		if slices.Contains(chosen, v) {
+	for _, i := range places {
+		if v := launch.Operands[i]; slices.Contains(chosen, v) {
 			launch.SetOperand(i, rebuilt[v])
 		}
 	}
 	for _, argument := range chosen {
 		dropAddressing(argument, launch, rebuilt)
 	}
+}
+
+// wrapInHostData moves a launch or a call into a new construct, from which a function's result comes through storage.
+func wrapInHostData(call *mlir.Op) *mlir.Op {
+	region := acc.New(mlir.Before(call), acc.HostDataOp)
+	end := mlir.AtEnd(region.Regions[0].AddBlock(), call.Loc).Op(acc.TerminatorOp, nil, nil)
+	call.MoveBefore(end)
+	if !call.Used() {
+		return region
+	}
+	if save := call.Result().Uses()[0].Op; save.Is(fir.SaveResultOp) {
+		save.MoveBefore(end)
+		return region
+	}
+	storage := fir.Before(region).Temporary(call.Result().Type)
+	call.Result().ReplaceUses(fir.After(region).Load(storage))
+	fir.Before(end).Store(call.Result(), storage)
+	return region
 }
 
 // isTranslated reports whether a host_data construct around op gives the device's address for a variable,

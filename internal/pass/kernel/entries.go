@@ -3,6 +3,7 @@ package kernel
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/arith"
@@ -36,7 +37,7 @@ func callBody(b fir.Builder, body *mlir.Op, words []*mlir.Value, unitStride bool
 // CPUEntry makes the host module's `void entry(void *words)` for a body, and returns its address. Where
 // arrays may be strided it has a second version for those that are not, which LLVM can vectorize.
 func CPUEntry(c *pass.Context, at fir.Builder, body *mlir.Op) *mlir.Value {
-	entry, b := newEntry(c.Host, body, body.Symbol()+"_cpu", fir.Ptr)
+	entry, b := newEntry(c.Host, body, body.Symbol()+cpuSuffix, fir.Ptr)
 	fir.MakeInternal(entry)
 	words := loadWords(b, body, entry.Body().Args[0])
 	var contiguous *mlir.Value
@@ -63,6 +64,13 @@ func CPUEntry(c *pass.Context, at fir.Builder, body *mlir.Op) *mlir.Value {
 	address := at.Value(fir.AddressOfOp, mlir.Type(entry.Attr("function_type")), nil, mlir.Named("symbol", mlir.SymbolAttr(entry.Symbol())))
 	return at.Convert(address, fir.Ptr)
 }
+
+// IsCPUEntry reports whether CPUEntry made a function.
+func IsCPUEntry(function *mlir.Op) bool {
+	return strings.HasSuffix(function.Symbol(), cpuSuffix) && function.Has("accord.procedure") && function.Has("llvm.linkage")
+}
+
+const cpuSuffix = "_cpu"
 
 // Entries makes the modules for the GPU and for the check device from the SIMT module. They differ in how
 // a kernel gets its words, and in where shared globals live.

@@ -47,17 +47,17 @@ func Canonicalize(c *pass.Context) {
 			joinBlocks(op)
 			if op.Is(acc.Computes...) {
 				sinkTemporaries(op)
-				dropConstants(op)
 			}
+			dropConstants(op)
 		}
 		analysis.EraseDead(function)
 	}
 }
 
-// dropConstants removes the copyin clauses of named constants, which device code has without a transfer.
+// dropConstants removes the clauses of named constants that device code can do without, as it always has their values.
 func dropConstants(construct *mlir.Op) {
 	for _, clause := range acc.Clauses(construct, acc.Data) {
-		if clause.Kind() == "copyin" && clause.Variable().Is("parameter") {
+		if (clause.Kind() == "copyin" && construct.Is(acc.Computes...) || clause.Kind() == "present") && clause.Variable().Is("parameter") {
 			clause.Remove()
 		}
 	}

@@ -24,7 +24,7 @@ func (m mapper) mapMembers(construct *mlir.Op, parent fir.Variable) {
 	missing := b.Binary(arith.AndIOp, b.IsNotNull(address), b.Compare(fir.EQ, rt.IsPresent(b, address), b.Int(0, fir.I32)))
 	for _, member := range members {
 		holder := b.OrNull(missing, member.Type, func(b fir.Builder) *mlir.Value {
-			return reach(b, member, pointersTo(member, construct), construct, mlir.ValueMap{})
+			return reach(b, member, stepsTo(member, construct), construct, mlir.ValueMap{})
 		})
 		m.add(construct, fir.Variable{Value: holder}, "copy", fir.VariableOf(member).Name())
 	}
@@ -53,27 +53,65 @@ func usedMembers(ix *analysis.Index, v fir.Variable) (members []*mlir.Value) {
 			members = append(members, holder)
 		}
 	}
-	slices.SortStableFunc(members, func(x, y *mlir.Value) int { return len(pointersTo(x, construct)) - len(pointersTo(y, construct)) })
+	slices.SortStableFunc(members, func(x, y *mlir.Value) int { return len(stepsTo(x, construct)) - len(stepsTo(y, construct)) })
 	return members
 }
 
-// pointersTo lists the descriptors that the construct loads on its way to a member, outermost first.
-func pointersTo(member *mlir.Value, construct *mlir.Op) (boxes []*mlir.Value) {
-	for v := member; v != nil && v.DefinedIn(construct); v = analysis.Base(v) {
-		if v.DefinedBy(fir.LoadOp) {
-			boxes = slices.Insert(boxes, 0, v)
-		}
+// stepsTo lists the values from a variable to one of its parts, but for those that are defined outside scope.
+func stepsTo(part *mlir.Value, scope *mlir.Op) (steps []*mlir.Value) {
+	for v := part; v != nil && v.Def != nil && v.DefinedIn(scope); v = analysis.Base(v) {
+		steps = slices.Insert(steps, 0, v)
 	}
-	return boxes
+	return steps
 }
 
-// reach computes a member's address at b, or null if one of the descriptors on the way has no data.
-func reach(b fir.Builder, member *mlir.Value, boxes []*mlir.Value, construct *mlir.Op, values mlir.ValueMap) *mlir.Value {
-	if len(boxes) == 0 {
-		return analysis.Recompute(b.Builder, member, construct, values)
+// reach computes a member's address at b, or null if one of the steps to it leads nowhere. The construct may
+// well name it in a branch that is not taken.
+func reach(b fir.Builder, member *mlir.Value, steps []*mlir.Value, construct *mlir.Op, values mlir.ValueMap) *mlir.Value {
+	for i, step := range steps[:max(len(steps)-1, 0)] {
+		if valid := leadsToData(b, analysis.Recompute(b.Builder, step, construct, values)); valid != nil {
+			return b.OrNull(valid, member.Type, func(b fir.Builder) *mlir.Value { return reach(b, member, steps[i+1:], construct, values) })
+		}
 	}
-	box := analysis.Recompute(b.Builder, boxes[0], construct, values)
-	return b.OrNull(b.IsNotNull(b.BoxAddress(box)), member.Type, func(b fir.Builder) *mlir.Value {
-		return reach(b, member, boxes[1:], construct, values)
-	})
+	return analysis.Recompute(b.Builder, member, construct, values)
+}
+
+// leadsToData tests one step of a designator: that a descriptor has data, or that subscripts are within their bounds.
+// It is nil for a step that cannot go wrong.
+func leadsToData(b fir.Builder, step *mlir.Value) (valid *mlir.Value) {
+	if step.DefinedBy(fir.LoadOp) && fir.IsBox(step.Type) {
+		return b.IsNotNull(b.BoxAddress(step))
+	}
+	if !step.DefinedBy(hlfir.DesignateOp) || fir.Rank(step.Type) > 0 {
+		return nil
+	}
+	array := fir.VariableOf(step.Def.Operands[0])
+	shape := array.Shape()
+	if component := step.Def.Segment(1); len(component) > 0 {
+		shape = component[0]
+	}
+	for dim, subscript := range step.Def.Segment(2) {
+		var lower, extent *mlir.Value
+		switch {
+		case shape != nil && shape.DefinedBy(fir.ShapeOp):
+			lower, extent = b.Index(1), shape.Def.Operands[dim]
+		case shape != nil && shape.DefinedBy(fir.ShapeShiftOp):
+			lower, extent = shape.Def.Operands[2*dim], shape.Def.Operands[2*dim+1]
+		case !fir.IsBox(array.Type):
+			return nil
+		default:
+			if lower, extent, _ = b.Dim(array.Value, dim); shape != nil {
+				lower = shape.Def.Operands[dim]
+			} else if array.Declared() {
+				lower = b.Index(1)
+			}
+		}
+		// The extent of an assumed size is -1, which passes every subscript from the first on.
+		within := b.Compare(fir.ULT, b.Sub(b.Convert(subscript, fir.Index), b.Convert(lower, fir.Index)), b.Convert(extent, fir.Index))
+		if valid != nil {
+			within = b.Binary(arith.AndIOp, valid, within)
+		}
+		valid = within
+	}
+	return valid
 }

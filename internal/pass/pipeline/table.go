@@ -27,6 +27,11 @@ func run(name string, pass func(*pass.Context), holds ...invariant) step {
 
 // table is the way from flang's output to what flang can compile. After a pass stand the invariants that it establishes.
 var table = []step{
+	// What a marker or a flag says of a directive.
+	run("acc-block-declares", openacc.BlockDeclares),
+	run("acc-common-deletes", openacc.CommonDeletes),
+	run("acc-implicit-sections", openacc.ImplicitSections),
+
 	// CUDA Fortran becomes calls, OpenACC and kernel bodies.
 	run("cuf-components", cuf.Components),
 	run("cuf-device-clauses", cuf.DeviceClauses),
@@ -48,6 +53,7 @@ var table = []step{
 	run("acc-private-sections", private.Sections),
 	run("acc-import-declares", openacc.ImportDeclares),
 	run("import-intents", openacc.ImportIntents),
+	run("guard-host-fallback", openacc.GuardFallback),
 	run("cuf-kernel-loops", cuf.KernelLoops, oneFormOfLoop),
 	run("acc-reallocate", auto.Reallocate),
 	run("acc-follow-allocation", openacc.FollowAllocation),
@@ -77,6 +83,8 @@ var table = []step{
 	run("acc-outline", kernel.Outline, kernelsAreFunctions),
 	run("extract-device", kernel.Extract),
 	run("acc-end-locals", openacc.EndLocals),
+	run("acc-synchronous", openacc.Synchronous),
+	run("acc-guard-clauses", openacc.GuardClauses),
 	run("acc-data-to-runtime", data.ToRuntime, noDataDirective),
 
 	// The two schedules.
@@ -89,9 +97,11 @@ var table = []step{
 	run("cuf-managed", cuf.Managed),
 	run("cuf-deep-copies", cuf.DeepCopies),
 	run("storage-threads", storage.Threads, deviceStackIsFixed),
+	run("vector-math", schedule.VectorMath),
 	run("drop-lower-bounds", dropLowerBounds),
 	run("finish", finish, noDirective),
 	run("kernel-entries", kernel.Entries),
+	run("gpu-arithmetic", kernel.Arithmetic),
 	run("check-instrument", instrument.Run),
 }
 
@@ -131,5 +141,14 @@ var order = []struct{ first, then, because string }{
 	{"storage-teams", "acc-atomics", "what is still an alloca is a thread's own"},
 	{"acc-atomics", "storage-threads", "a GPU has no atomics for a room on the stack"},
 	{"cuf-specialize", "storage-threads", "a call for storage does not make a block's threads wait for each other"},
+	{"acc-block-declares", "acc-device-ptr-to-cuf-kernel", "its marker is no data region"},
+	{"acc-implicit-sections", "acc-canonicalize", "only flang's own bounds tell an element from a section"},
+	{"acc-import-declares", "guard-host-fallback", "a module's declared variable is on the device"},
+	{"acc-outline", "acc-guard-clauses", "a launch decides which of its clauses' values the host needs anyway"},
+	{"acc-synchronous", "acc-guard-clauses", "a wait keeps its directive's condition"},
+	{"acc-guard-clauses", "acc-data-to-runtime", "the records are filled from the guarded values"},
+	{"cuf-specialize", "vector-math", "a twin is copied from a procedure's last form"},
+	{"vector-math", "finish", "a routine that tests for a kernel gets a new entry block"},
+	{"kernel-entries", "gpu-arithmetic", "the GPU has modes for what check must compute"},
 	{"finish", "kernel-entries", "the device module is finished once, for both its targets"},
 }

@@ -8,7 +8,6 @@ import (
 	"accord/internal/dialect/arith"
 	"accord/internal/dialect/fir"
 	"accord/internal/dialect/hlfir"
-	"accord/internal/dialect/llvm"
 	"accord/internal/dialect/rt"
 	"accord/internal/dialect/std"
 	"accord/internal/mlir"
@@ -88,7 +87,7 @@ func (s *scheduler) row(b fir.Builder, space space, start, end *mlir.Value, fill
 	body.Op(fir.ResultOp, mlir.Values(fir.NoWrap(body.Add(index, body.Convert(step, index.Type)))), nil)
 	if s.vectorizes(space.loop) {
 		s.markIndependent(row)
-		truncatePlainly(row)
+		convertInVectors(row)
 	}
 }
 
@@ -118,13 +117,26 @@ func (s *scheduler) markIndependent(row *mlir.Op) {
 	}
 }
 
-// truncatePlainly converts reals to integers with the machine's one instruction, as gfortran and nvfortran do.
-// flang clamps a value that is out of range, which Fortran forbids, at five instructions and with no vectors.
-func truncatePlainly(row *mlir.Op) {
+// convertInVectors spells out the conversions of reals to integers, which LLVM does lane by lane as flang gives them.
+// The values stay those of the host and the GPU: the nearest integer of the kind for one out of range, and 0 for a NaN.
+func convertInVectors(row *mlir.Op) {
+	const greater, greaterOrEqual, less, ordered = 2, 3, 4, 7 // arith.cmpf's predicates
 	for _, op := range row.Collect(fir.ConvertOp) {
-		from, to := op.Operands[0].Type, op.Result().Type
-		if b := fir.Before(op); (from == fir.F32 || from == fir.F64) && (to == fir.I32 || to == fir.I64) {
-			op.Replace(b.Value(llvm.FreezeOp, to, mlir.Values(b.Value(arith.FPToSIOp, to, op.Operands))))
+		x, to := op.Operands[0], op.Result().Type
+		if x.Type != fir.F32 && x.Type != fir.F64 || to != fir.I32 && to != fir.I64 {
+			continue
+		}
+		b, most := fir.Before(op), int64(1)<<(fir.Bits(to)-1)-1
+		compare := func(predicate int64, x, y *mlir.Value) *mlir.Value {
+			return b.Value(arith.CmpFOp, fir.I1, mlir.Values(x, y), mlir.Named("predicate", mlir.IntAttr(predicate, fir.I64)))
+		}
+		lowest := b.Real(fmt.Sprintf("%d.0", -most-1), x.Type)
+		x = b.Select(compare(ordered, x, x), x, b.Real("0.0", x.Type))
+		x = b.Select(compare(greater, x, lowest), x, lowest)
+		if highest := b.Real(fmt.Sprintf("%d.0", most), x.Type); x.Type == fir.F64 && to == fir.I32 {
+			op.Replace(b.Value(arith.FPToSIOp, to, mlir.Values(b.Select(compare(less, x, highest), x, highest))))
+		} else { // highest has been rounded up, out of range
+			op.Replace(b.Select(compare(greaterOrEqual, x, highest), b.Int(most, to), b.Value(arith.FPToSIOp, to, mlir.Values(x))))
 		}
 	}
 }

@@ -29,8 +29,10 @@ LIBM_EXACT(EXACT)
   INLINE real fmax##f(real x, real y) { return __builtin_fmax##f(x, y); }                                    \
   INLINE real fmin##f(real x, real y) { return __builtin_fmin##f(x, y); }                                    \
   INLINE real copysign##f(real x, real y) { return __builtin_copysign##f(x, y); }                            \
-  INLINE int32_t accord_dev_round##f##_i32(real x) { return (int32_t)__builtin_round##f(x); }                \
-  INLINE int64_t accord_dev_round##f##_i64(real x) { return (int64_t)__builtin_round##f(x); }                \
+  INLINE int64_t accord_dev_round##f##_i64(real x) { /* out of range, as the host's lround */                \
+    return __builtin_fabs##f(x) < (real)0x1p63 ? (int64_t)__builtin_round##f(x) : INT64_MIN;                 \
+  }                                                                                                          \
+  INLINE int32_t accord_dev_round##f##_i32(real x) { return (int32_t)accord_dev_round##f##_i64(x); }         \
   real accord_dev_powi##f(real x, int32_t n) {                                                               \
     real power = 1;                                                                                          \
     for (uint32_t bits = n < 0 ? -(uint32_t)n : (uint32_t)n; bits; bits /= 2, x *= x)                        \

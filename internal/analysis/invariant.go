@@ -21,20 +21,36 @@ func (m *Memory) Loaded(load *mlir.Op) Location {
 }
 
 // Steady reports whether a load in the scope gives what its address held when the scope began.
-func (ix *Index) Steady(load *mlir.Op) bool {
+func (ix *Index) Steady(load *mlir.Op) bool { return ix.steady(load, ix.Changes) }
+
+func (ix *Index) steady(load *mlir.Op, changes func(Location) bool) bool {
 	address := load.Operands[0]
 	v := PlaceOf(address, ix.Scope).Variable
 	if own, private := acc.Privatizer(ix.Scope, v); private && !own.Is(acc.FirstprivateOp) || Shadowed(v, load, ix.Scope) {
 		return false
 	}
 	l := ix.Loaded(load)
-	return !fir.IsVolatile(address.Type) && (l.Kind != Local || !l.Value.DefinedIn(ix.Scope)) && !ix.Changes(l)
+	return !fir.IsVolatile(address.Type) && (l.Kind != Local || !l.Value.DefinedIn(ix.Scope)) && !changes(l)
 }
 
 // Invariant reports whether v is the same wherever the scope computes it: it comes from outside, or from pure
 // operations and steady loads. accept, unless nil, further limits those operations. It does not say that v
 // can be computed where the scope would not compute it: see Hoistable.
 func (ix *Index) Invariant(v *mlir.Value, accept func(*mlir.Op) bool) bool {
+	return ix.invariant(v, ix.Changes, accept)
+}
+
+// InvariantUntil is Invariant for the time until the scope first gets to op.
+func (ix *Index) InvariantUntil(op *mlir.Op, v *mlir.Value, accept func(*mlir.Op) bool) bool {
+	statement := op.AncestorIn(ix.Scope.Body())
+	return ix.invariant(v, func(l Location) bool {
+		return slices.ContainsFunc(ix.To(l), func(a Access) bool {
+			return a.Write && (ix.Precedes(a.Op, statement) || statement != op && statement.Contains(a.Op))
+		})
+	}, accept)
+}
+
+func (ix *Index) invariant(v *mlir.Value, changes func(Location) bool, accept func(*mlir.Op) bool) bool {
 	seen := map[*mlir.Op]bool{}
 	var holds func(v *mlir.Value) bool
 	holds = func(v *mlir.Value) bool {
@@ -42,7 +58,7 @@ func (ix *Index) Invariant(v *mlir.Value, accept func(*mlir.Op) bool) bool {
 		if !v.DefinedIn(ix.Scope) || seen[op] {
 			return true
 		}
-		if op == nil || !ops.IsPure(op) && !(op.Is(fir.LoadOp) && ix.Steady(op)) || accept != nil && !accept(op) {
+		if op == nil || !ops.IsPure(op) && !(op.Is(fir.LoadOp) && ix.steady(op, changes)) || accept != nil && !accept(op) {
 			return false
 		}
 		seen[op] = true

@@ -56,7 +56,8 @@ func (s *splitter) findHostScalars() {
 		}
 	}
 	for v := range stores {
-		s.hostScalars[v] = s.isOnlyOnHost(v) && !s.mayBeInFlight(v) &&
+		_, named := analysis.VisibleClause(s.kernels, v) // as a reduction's variable is, implicitly
+		s.hostScalars[v] = !named && s.isOnlyOnHost(v) && !s.mayBeInFlight(v) &&
 			!slices.ContainsFunc(s.ix.Accesses(v), func(access analysis.Access) bool {
 				return access.Write && !between[access.Op]
 			})

@@ -150,7 +150,7 @@ func (r reallocation) ahead(ix *analysis.Index) (sure bool) {
 		return !slices.ContainsFunc(op.Operands, func(v *mlir.Value) bool { return fir.IsExpr(v.Type) })
 	}
 	if fir.Rank(r.holder.Type) != len(r.extents) || analysis.IsDeviceData(r.holder, symbols) || analysis.IsDeviceData(from, symbols) ||
-		ix.To(ix.Locate(r.holder))[0].Op != r.load || slices.ContainsFunc(needs, func(v *mlir.Value) bool { return !ix.Invariant(v, onHost) }) {
+		ix.To(ix.Locate(r.holder))[0].Op != r.load || slices.ContainsFunc(needs, func(v *mlir.Value) bool { return !ix.InvariantUntil(r.assign, v, onHost) }) {
 		return false
 	}
 

@@ -91,7 +91,7 @@ func (s *splitter) plan(block *mlir.Block) {
 			keepAllSerial(op, "it shares a temporary or an automatic variable with the statements around it")
 		case !callsGangRoutine(op) && (isParallel(op) || s.isSweep(op)):
 			s.roles[op] = inParallel
-		case holdsParallelLoop(op) && isHostControl(op):
+		case holdsParallelLoop(op) && s.isHostControl(op):
 			s.planControl(op)
 		default:
 			keepAllSerial(op, "the statement around it runs in one thread")
@@ -137,14 +137,23 @@ func keepAllSerial(op *mlir.Op, reason string) {
 	})
 }
 
-func isHostControl(op *mlir.Op) bool {
+// isHostControl reports whether the host can run a loop or branch. It gives private copies nothing but their bytes.
+func (s *splitter) isHostControl(op *mlir.Op) bool {
 	if op.Is(acc.LoopOp) {
 		return !isParallel(op) && !slices.ContainsFunc(acc.Clauses(op, acc.Privates, acc.Firstprivates), func(clause acc.Clause) bool {
 			return !clause.Is(acc.PrivateOp) || !clause.Variable().Declared() || fir.Bytes(fir.Inner(clause.Variable().Raw().Type)) == fir.Unknown ||
-				!fir.IsRef(clause.Variable().Raw().Type) || fir.IsHolder(clause.Variable().Type)
+				!fir.IsRef(clause.Variable().Raw().Type) || fir.IsHolder(clause.Variable().Type) || s.isInitialized(clause.Variable().Type)
 		})
 	}
 	return op.Is(fir.IfOp, fir.DoLoopOp, std.ExecuteRegionOp) && len(op.Results) == 0
+}
+
+func (s *splitter) isInitialized(t mlir.Type) bool {
+	if element := fir.Element(t); fir.IsRecord(element) {
+		info := s.m.Symbols()[fir.RecordName(element)]
+		return info == nil || !info.Has("no_init")
+	}
+	return false
 }
 
 func (s *splitter) planControl(op *mlir.Op) {
@@ -267,7 +276,7 @@ func lastBoundUse(op *mlir.Op) (last *mlir.Op) {
 				if user == nil { // in another block, which then cannot be cut either
 					user = op.Block.Last
 				}
-				if users[user] = true; ops.IsPure(use.Op) {
+				if users[user] = true; ops.IsPure(use.Op) || use.Op.Is(fir.LoadOp) && fir.IsMemory(use.Op.Result().Type) {
 					follow(use.Op)
 				}
 			}

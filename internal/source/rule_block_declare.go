@@ -4,7 +4,7 @@ import "slices"
 
 // blockDeclare spells a DECLARE in a BLOCK as an empty DATA construct behind a marker, of which the pass
 // acc-block-declares makes a DECLARE again. flang would end the mapping with the procedure, and fail if a loop or a
-// branch holds the block. Allocatables, pointers and saved variables stay, as their mappings do not end with it.
+// branch holds the block. Saved variables stay, as their mappings do not end with it.
 func blockDeclare(u *unit) {
 	for s := range u.each("acc declare") {
 		if s.scope.opener == nil || s.scope.opener.kind != "block" {
@@ -15,7 +15,7 @@ func blockDeclare(u *unit) {
 			var own []tokens
 			kept := slices.DeleteFunc(c.items(), func(item tokens) bool {
 				v := s.scope.symbol(item.at(0))
-				if v == nil || v.is("allocatable", "pointer", "save", "parameter") || c.is(0, "link") {
+				if v == nil || v.is("save", "parameter") || c.is(0, "link") {
 					return false
 				}
 				own = append(own, item)

@@ -66,7 +66,7 @@ var rules = []rule{
 	{"c_f_pointer", cFPointer},
 	{"managed_flag", managedFlag},
 	{"cuf_mapped_array", cufMappedArray},
-	{"indirect_device", indirectDevice},
+	{"device_dummy", deviceDummy},
 	{"host_data_name", hostDataName},
 	{"device_reduction", deviceReduction},
 	{"device_read", deviceRead},

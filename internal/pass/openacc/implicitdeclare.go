@@ -74,10 +74,18 @@ func (d declarer) declareAll(names []string) {
 	}
 }
 
-// checkDeclared lets a saved local pass: the device has its own, which starts from the initial value.
+// checkDeclared lets a saved local pass if it keeps its initial value, or if only the device has the procedure.
 func (d declarer) checkDeclared(use, global *mlir.Op) {
-	if !d.c.Options.SIMT() || global.Has("acc.declare") || global.Has(fir.SharedMark) || !fir.IsDefined(global) ||
-		global.Attr("linkName") == `"internal"` && isLocalOf(global, use.Enclosing(std.FuncOp)) {
+	if !d.c.Options.SIMT() || global.Has("acc.declare") || global.Has(fir.SharedMark) || !fir.IsDefined(global) {
+		return
+	}
+	if function := use.Enclosing(std.FuncOp); global.Attr("linkName") == `"internal"` && isLocalOf(global, function) {
+		m := d.c.Memory(function)
+		routine, _ := acc.RoutineOf(function)
+		if name := fir.SourceName(global.Symbol()); !routine.NoHost && !function.Has("cuf.proc_attr") && changesUndeclared(m, function, use.Result()) {
+			d.c.Errorf(analysis.FirstUse(use.Result()), "routine '%s' changes its saved variable '%s', of which the host and the device would each have one", pass.Procedure(use), name)
+			d.c.Note("add '!$acc declare copyin(%s)' to ask for that, or 'nohost' to the routine directive; an initial value in a declaration makes a variable saved", name)
+		}
 		return
 	}
 	name, place := fir.SourceName(global.Symbol()), "where it is declared"
@@ -86,6 +94,12 @@ func (d declarer) checkDeclared(use, global *mlir.Op) {
 	}
 	d.c.Errorf(analysis.FirstUse(use.Result()), "routine '%s' uses '%s', which is not on the device", pass.Procedure(use), name)
 	d.c.Note("add '!$acc declare create(%s)' %s, and '!$acc update device(%s)' once it is set", name, place, name)
+}
+
+func changesUndeclared(m *analysis.Memory, function *mlir.Op, global *mlir.Value) bool {
+	l := m.Locate(global)
+	return !slices.ContainsFunc(analysis.Declarations(global), func(declare *mlir.Op) bool { return declare.Has("acc.declare") }) &&
+		slices.ContainsFunc(m.Snapshot(function).To(l), func(a analysis.Access) bool { return a.Write && !a.Assumed && a.Object == l.Object })
 }
 
 // isLocalOf compares scopes: `_QMmFstepEx` is a local of `_QMmPstep`.

@@ -46,6 +46,7 @@ func (l *linker) gpuCode(ctx context.Context) (string, error) {
 	}
 	m.callMathLibrary(l.FastMath)
 	m.add("@accord_dev_stop_record = global ptr null") // a library's own globals would be internalized
+	m.add("@accord_dev_output = global ptr null")
 	m.add("@accord_dev_arena = global [3 x i64] zeroinitializer, align 8")
 	m.widenSubscripts()
 	forward := m.breakInitializerCycles()

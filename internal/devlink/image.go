@@ -9,11 +9,15 @@ import (
 	"accord/internal/toolchain"
 )
 
-const imageFile = "image.o"
+const (
+	imageFile    = "image.o"
+	unifiedImage = 16 // an accord_image_flag
+)
 
 // image is an accord_image (runtime/include/accord_image.h).
 type image struct {
 	devices Devices
+	unified bool
 	ptx     string
 	symbols []*symbol // of the check device's code
 }
@@ -31,6 +35,10 @@ func (im image) addTo(m *module) {
 		ptx = "@accord.ptx"
 		m.addString(ptx[1:], im.ptx)
 	}
+	flags := imageFlags(im.ptx)
+	if im.unified {
+		flags |= unifiedImage
+	}
 	var rows []string
 	for i, s := range im.symbols {
 		name, bytes := fmt.Sprint("accord.name.", i), "0"
@@ -43,7 +51,7 @@ func (im image) addTo(m *module) {
 	m.add(fmt.Sprintf("@accord.symbols = internal constant [%d x { ptr, ptr, i64 }] [%s]", len(rows), strings.Join(rows, ", ")))
 	m.add(fmt.Sprintf("@accord.image = internal constant { i64, i64, ptr, ptr, ptr, ptr, ptr, i64 } "+
 		"{ i64 2, i64 %d, ptr %s, ptr %s, ptr %s, ptr %s, ptr @accord.symbols, i64 %d }",
-		imageFlags(im.ptx), plugin(im.devices.GPU, "cuda"), plugin(im.devices.Check, "check"),
+		flags, plugin(im.devices.GPU, "cuda"), plugin(im.devices.Check, "check"),
 		plugin(im.devices.Multicore, "multicore"), ptx, len(rows)))
 
 	// Priority 101 is the first that programs may use: the image is known before any of their constructors runs.

@@ -22,6 +22,7 @@ type LinkOptions struct {
 	Arch               int    // the compute capability, as in 80; 0 for the oldest that is supported
 	KeepPTX            string // where to leave the PTX, or ""
 	LineInfo, FastMath bool
+	Unified            bool
 	MaxRegisters       int    // for each thread, or 0
 	Libdevice          string // NVIDIA's math library; without it, libclc stands in
 }
@@ -40,7 +41,10 @@ func Link(ctx context.Context, tc *toolchain.Toolchain, objects []*Object, optio
 		return "", err
 	}
 	l := &linker{options, tc, objects}
-	image := image{devices: l.Devices}
+	if err := l.reportSplitGlobals(); err != nil {
+		return "", err
+	}
+	image := image{devices: l.Devices, unified: l.Unified || slices.ContainsFunc(objects, func(o *Object) bool { return o.Unified })}
 	if l.Devices.GPU {
 		if image.ptx, err = l.gpuCode(ctx); err != nil {
 			return "", err
@@ -63,6 +67,19 @@ func Link(ctx context.Context, tc *toolchain.Toolchain, objects []*Object, optio
 		return err
 	})
 	return filepath.Join(dir, imageFile), err
+}
+
+// reportSplitGlobals refuses a global that some device code uses on the host and other code has a copy of.
+func (l *linker) reportSplitGlobals() error {
+	kept := l.kept()
+	for _, o := range l.objects {
+		for _, name := range o.Globals {
+			if _, split := slices.BinarySearch(kept, "accord_host_"+name); split {
+				return diag.Errorf(diag.Pos{}, "%s was compiled without -gpu=unified, and shares a declared variable with a file that was compiled with it", o.Source)
+			}
+		}
+	}
+	return nil
 }
 
 // kept lists the kernels and globals that the runtime looks up.

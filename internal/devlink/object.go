@@ -34,6 +34,7 @@ type Object struct {
 	// The runtime looks these up by name. The link internalizes everything else.
 	Kernels, Globals []string
 	Needs            []Need
+	Unified          bool `json:",omitempty"`
 }
 
 // The record of docs/object-format.md.

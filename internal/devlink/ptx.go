@@ -42,7 +42,10 @@ func resolveForward(ptx string) string {
 
 // imageFlags computes the accord_image_flags of the PTX.
 func imageFlags(ptx string) (flags int) {
-	const heap, stack, arena = 1, 2, 4
+	const heap, stack, arena, output = 1, 2, 4, 8
+	if strings.Count(ptx, "accord_dev_output") > 1 { // more than its definition
+		flags |= output
+	}
 	callees := map[string][]string{}
 	caller, unbounded := "", strings.Contains(ptx, "alloca.")
 	if strings.Contains(ptx, ".func") {

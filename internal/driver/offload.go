@@ -36,7 +36,7 @@ func (b *build) offload(ctx context.Context, u *unit, lowered string) error {
 		return err
 	}
 
-	object := &devlink.Object{Source: u.Text, Devices: devlink.Devices(b.Devices), Kernels: out.Kernels, Globals: out.Globals}
+	object := &devlink.Object{Source: u.Text, Devices: devlink.Devices(b.Devices), Kernels: out.Kernels, Globals: out.Globals, Unified: b.Unified}
 	for _, need := range out.Needs {
 		object.Needs = append(object.Needs, devlink.Need(need))
 	}
@@ -129,6 +129,7 @@ func (b *build) pipelineOptions() pipeline.Options {
 		Check:      b.Devices.Check,
 		CUDA:       b.CUDA,
 		Managed:    b.Managed,
+		Unified:    b.Unified,
 		OptLevel:   b.OptLevel,
 		DumpAfter:  b.DumpAfter,
 		Dump:       os.Stderr,

@@ -18,6 +18,7 @@ type Options struct {
 	GPU, Multicore, Check bool
 	CUDA                  bool // CUDA Fortran is on
 	Managed               bool // allocatables live in managed memory
+	Unified               bool // device code reaches all host memory
 	OptLevel              int
 	VectorMathBytes       int64 // the width of the vector math library for CPU kernels, or 0 for none
 	NoAutoParallel        bool  // outside `kernels`, only loops with a directive run in parallel

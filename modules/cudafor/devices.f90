@@ -18,6 +18,9 @@ module accord_cudafor_devices
       integer(8), value :: flags
       !dir$ ignore_tkr (kd) flags
     end
+    integer(4) function cudaGetDeviceFlags(flags) bind(c, name='accord_cudaGetDeviceFlags')
+      integer(4), intent(out) :: flags
+    end
     integer(4) function cudaGetDeviceProperties(prop, devnum) bind(c, name='accord_cudaGetDeviceProperties')
       type(*) :: prop
       integer(8), value :: devnum
@@ -95,6 +98,11 @@ module accord_cudafor_devices
         bind(c, name='accord_cudaDeviceSetLimit')
       integer(8), value :: limit, value
       !dir$ ignore_tkr (kd) limit, (kd) value
+    end
+    integer(4) function cudaDeviceGetLimit(val, limit) bind(c, name='accord_cudaDeviceGetLimit')
+      integer(8), intent(out) :: val
+      integer(8), value :: limit
+      !dir$ ignore_tkr (kd) limit
     end
     integer(4) function cudaProfilerStart() bind(c, name='accord_cudaProfilerStart')
     end

@@ -24,6 +24,11 @@ module accord_cudafor_streams
         bind(c, name='accord_cudaDeviceGetStreamPriorityRange')
       integer(4), intent(out) :: leastPriority, greatestPriority
     end
+    integer(4) function cudaStreamGetPriority(stream, priority) bind(c, name='accord_cudaStreamGetPriority')
+      integer(8), value :: stream
+      !dir$ ignore_tkr (kd) stream
+      integer(4), intent(out) :: priority
+    end
     integer(4) function cudaStreamDestroy(stream) bind(c, name='accord_cudaStreamDestroy')
       integer(8), value :: stream
       !dir$ ignore_tkr (kd) stream

@@ -21,10 +21,15 @@ module accord_cudafor_types
   integer(4), parameter :: cudaErrorInvalidDevicePointer = 17
   integer(4), parameter :: cudaErrorInvalidMemcpyDirection = 21
   integer(4), parameter :: cudaErrorInsufficientDriver = 35
+  integer(4), parameter :: cudaErrorDevicesUnavailable = 46
   integer(4), parameter :: cudaErrorInvalidDeviceFunction = 98
   integer(4), parameter :: cudaErrorNoDevice = 100
   integer(4), parameter :: cudaErrorInvalidDevice = 101
+  integer(4), parameter :: cudaErrorNoKernelImageForDevice = 209
+  integer(4), parameter :: cudaErrorUnsupportedLimit = 215
   integer(4), parameter :: cudaErrorPeerAccessUnsupported = 217
+  integer(4), parameter :: cudaErrorInvalidPtx = 218
+  integer(4), parameter :: cudaErrorUnsupportedPtxVersion = 222
   integer(4), parameter :: cudaErrorInvalidResourceHandle = 400
   integer(4), parameter :: cudaErrorNotReady = 600
   integer(4), parameter :: cudaErrorIllegalAddress = 700
@@ -32,10 +37,20 @@ module accord_cudafor_types
   integer(4), parameter :: cudaErrorLaunchTimeout = 702
   integer(4), parameter :: cudaErrorPeerAccessAlreadyEnabled = 704
   integer(4), parameter :: cudaErrorPeerAccessNotEnabled = 705
+  integer(4), parameter :: cudaErrorContextIsDestroyed = 709
+  integer(4), parameter :: cudaErrorAssert = 710
+  integer(4), parameter :: cudaErrorTooManyPeers = 711
+  integer(4), parameter :: cudaErrorHostMemoryAlreadyRegistered = 712
+  integer(4), parameter :: cudaErrorHostMemoryNotRegistered = 713
+  integer(4), parameter :: cudaErrorHardwareStackError = 714
+  integer(4), parameter :: cudaErrorIllegalInstruction = 715
   integer(4), parameter :: cudaErrorMisalignedAddress = 716
+  integer(4), parameter :: cudaErrorInvalidAddressSpace = 717
+  integer(4), parameter :: cudaErrorInvalidPc = 718
   integer(4), parameter :: cudaErrorLaunchFailure = 719
   integer(4), parameter :: cudaErrorCooperativeLaunchTooLarge = 720
   integer(4), parameter :: cudaErrorNotSupported = 801
+  integer(4), parameter :: cudaErrorSystemDriverMismatch = 803
   integer(4), parameter :: cudaErrorUnknown = 999
 
   integer(4), parameter :: cudaMemcpyHostToHost = 0
@@ -52,6 +67,9 @@ module accord_cudafor_types
   integer(4), parameter :: cudaHostAllocWriteCombined = 4
   integer(4), parameter :: cudaHostRegisterDefault = 0
   integer(4), parameter :: cudaHostRegisterPortable = 1
+  integer(4), parameter :: cudaHostRegisterMapped = 2
+  integer(4), parameter :: cudaHostRegisterIoMemory = 4
+  integer(4), parameter :: cudaHostRegisterReadOnly = 8
   integer(4), parameter :: cudaMemAdviseSetReadMostly = 1
   integer(4), parameter :: cudaMemAdviseUnsetReadMostly = 2
   integer(4), parameter :: cudaMemAdviseSetPreferredLocation = 3
@@ -67,6 +85,7 @@ module accord_cudafor_types
   integer(4), parameter :: cudaEventDefault = 0
   integer(4), parameter :: cudaEventBlockingSync = 1
   integer(4), parameter :: cudaEventDisableTiming = 2
+  integer(4), parameter :: cudaEventInterprocess = 4
 
   integer(4), parameter :: cudaComputeModeDefault = 0
   integer(4), parameter :: cudaComputeModeExclusive = 1
@@ -77,9 +96,14 @@ module accord_cudafor_types
   integer(4), parameter :: cudaDeviceScheduleYield = 2
   integer(4), parameter :: cudaDeviceScheduleBlockingSync = 4
   integer(4), parameter :: cudaDeviceMapHost = 8
+  integer(4), parameter :: cudaDeviceLmemResizeToMax = 16
   integer(4), parameter :: cudaLimitStackSize = 0
   integer(4), parameter :: cudaLimitPrintfFifoSize = 1
   integer(4), parameter :: cudaLimitMallocHeapSize = 2
+  integer(4), parameter :: cudaLimitDevRuntimeSyncDepth = 3
+  integer(4), parameter :: cudaLimitDevRuntimePendingLaunchCount = 4
+  integer(4), parameter :: cudaLimitMaxL2FetchGranularity = 5
+  integer(4), parameter :: cudaLimitPersistingL2CacheSize = 6
   integer(4), parameter :: cudaFuncCachePreferNone = 0
   integer(4), parameter :: cudaFuncCachePreferShared = 1
   integer(4), parameter :: cudaFuncCachePreferL1 = 2
@@ -130,6 +154,7 @@ module accord_cudafor_types
   integer(4), parameter :: cudaDevAttrConcurrentManagedAccess = 89
   integer(4), parameter :: cudaDevAttrCooperativeLaunch = 95
   integer(4), parameter :: cudaDevAttrMaxSharedMemoryPerBlockOptin = 97
+  integer(4), parameter :: cudaDevAttrHostRegisterSupported = 99
   integer(4), parameter :: cudaDevAttrMaxBlocksPerMultiprocessor = 106
 
   integer(4), parameter :: CUDA_R_32F = 0

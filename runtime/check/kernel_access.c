@@ -305,8 +305,11 @@ static bool is_accessible(const char *address) {
 }
 
 static void report_foreign(const element_access *a, char *address) {
+  bool accessible = is_accessible(address);
+  if (accessible && (accord_unified || accord_memory_kind(address) == ACCORD_REGISTERED_MEMORY))
+    return;
   words element = accord_check_element(a, NULL, address), name = accord_check_variable(a->site);
-  if (!is_accessible(address)) {
+  if (!accessible) {
     accord_check_report(OUT_OF_BOUNDS, a->site, "'%s' is %s on the device at the invalid address %p",
                         element.text, verb(a), (void *)address);
     note_kernel();

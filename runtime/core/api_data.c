@@ -135,7 +135,8 @@ static void match_device_address(accord_mapping *m, void *context) {
 // This walks the table: it is too rarely called to be worth a second index.
 void *acc_hostptr(void *address) {
   device *d = separate_device(NULL);
-  if (!d || accord_memory_kind(address) == ACCORD_MEMORY_MANAGED)
+  if (!d || (accord_unified && accord_memory_kind(address) < 0) ||
+      accord_memory_kind(address) == ACCORD_MEMORY_MANAGED)
     return address;
   search s = {(uintptr_t)address, NULL};
   accord_each_mapping(base_of(d), match_device_address, &s);

@@ -76,7 +76,7 @@ size_t acc_get_property(int number, acc_device_t type, acc_device_property_t pro
   return !d                                     ? 0
          : property == acc_property_memory      ? d->properties.memory
          : property == acc_property_free_memory ? free_memory(accord_open_device(NULL, type, number))
-         : property == acc_property_shared_memory_support ? d->plugin->shares_memory
+         : property == acc_property_shared_memory_support ? d->plugin->shares_memory || accord_unified
                                                           : 0;
 }
 

@@ -47,7 +47,7 @@ static void *device_address(data d) {
   enum { TYPE_C_PTR = 41, TYPE_STRUCT = 42 }; // as in flang's ISO_Fortran_binding.h
   bool pointer =
       !d->rank && d->element_bytes == sizeof(void *) && (d->type == TYPE_C_PTR || d->type == TYPE_STRUCT);
-  return pointer && d->base && !accord_is_device_memory(d->base) ? *(void **)d->base : d->base;
+  return pointer && d->base && !accord_is_device_allocation(d->base) ? *(void **)d->base : d->base;
 }
 
 static void *host_address(data d) { return d->base; }

@@ -209,8 +209,6 @@ void accord_use_device(accord_region *region) {
   device *d = separate_device(region);
   if (!d)
     return;
-  // The addresses go to libraries, which use the thread's device. A new thread has none yet.
-  accord_require(base_of(d), region->site, accord_select_for_libraries(d), "start the device");
   operation op = begin(d, region);
   accord_map_clauses(&op, region, false);
   EACH_CLAUSE(c, region) {

@@ -10,9 +10,7 @@ int32_t accord_in_kernel(void) { return accord_gang_in_progress != NULL; }
 void accord_run_gangs(const accord_grid *grid, int64_t first, int64_t end) {
   if (first >= end)
     return;
-  // A launch that asks for too little often works on a GPU, and must not wreck the stack here.
-  _Alignas(64) char shared[MAX_DYNAMIC_SHARED_BYTES];
-  accord_gang gang = {.index = {first}, .grid = grid, .shared = shared};
+  accord_gang gang = {.index = {first}, .grid = grid};
   if (first >= grid->gangs[0]) {
     gang.index[0] = first % grid->gangs[0];
     gang.index[1] = first / grid->gangs[0] % grid->gangs[1];

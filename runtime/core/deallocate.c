@@ -24,6 +24,8 @@ static inline void deallocate(void *address, void (*plainly)(void *)) {
     size_t bytes = malloc_usable_size(address);
     if (accord_before_free)
       accord_before_free(address, bytes);
+    if (atomic_load_explicit(&accord_program_pins, memory_order_relaxed))
+      accord_unpin_within(bytes_at(address, bytes));
     if (may_be_watched(address, bytes))
       accord_note_release(bytes_at(address, bytes));
   }

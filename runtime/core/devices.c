@@ -41,12 +41,20 @@ static accord_status describe(device *d) {
   return status;
 }
 
+// An exit handler. It runs after the plugin's, which waits for the last kernels.
+static void report_last_fault(int status, void *context) {
+  accord_device *base = context;
+  if (!status && !base->fault_returned)
+    accord_require(base, NULL, base->fault, "run the last kernel");
+}
+
 static accord_status make_ready(device *d) {
   if (d->registered == accord_registry_size)
     return ACCORD_OK;
   accord_status status = ACCORD_OK;
   pthread_mutex_lock(&d->lock);
   if (!d->open) {
+    on_exit(report_last_fault, base_of(d));
     status = describe(d);
     if (!status)
       status = d->base.plugin->open(base_of(d));
@@ -67,11 +75,16 @@ static device *opened(const accord_site *site, device *d) {
 
 device *accord_host_device(void) { return opened(NULL, device_record(&accord_host_plugin, 0)); }
 
+static bool is_asked_for(const char *type) { return !strcasecmp(getenv("ACC_DEVICE_TYPE") ?: "", type); }
+
 static const accord_plugin *nvidia_plugin(int *count, const char **why) {
   const accord_plugin *plugin = accord_built_for().nvidia;
   *why = "the program, or one of its libraries, was built without -acc=gpu";
   *count = plugin ? plugin->count(why) : 0;
-  *count = MIN(*count, MAX_DEVICES);
+  if (*count < 0 && !is_asked_for("multicore") && !is_asked_for("host"))
+    accord_fail(NULL, "%s; to run on the CPU, set ACC_DEVICE_TYPE=%s", *why,
+                accord_built_for().multicore ? "multicore" : "host");
+  *count = MIN(MAX(*count, 0), MAX_DEVICES);
   return *count ? plugin : NULL;
 }
 
@@ -92,14 +105,14 @@ static device *initial_device(const char **why) {
   const char *asked = getenv("ACC_DEVICE_TYPE"), *reason;
   asked = asked && *asked && strcasecmp(asked, "default") ? asked : NULL;
   *why = text;
-  if (asked && !strcasecmp(asked, "host"))
+  if (is_asked_for("host"))
     return device_record(&accord_host_plugin, 0);
   if (!built.linked) {
     *why = "the device link did not happen, as accord did not link this program: link it with accord and the "
            "-acc or -cuda flags that compiled it";
     return NULL;
   }
-  if (asked && !strcasecmp(asked, "multicore")) {
+  if (is_asked_for("multicore")) {
     *why = "ACC_DEVICE_TYPE is multicore, but the program was built without it: build with -acc=multicore";
     return built.multicore ? device_record(built.multicore, 0) : NULL;
   }
@@ -133,12 +146,36 @@ static device *initial_device(const char **why) {
   return NULL;
 }
 
+static void choose(device *d) {
+  chosen = d;
+  if (gettid() == getpid())
+    usual = d;
+  if (!d->base.plugin->shares_memory)
+    nvidia_number = d->base.number;
+}
+
+// Other CUDA libraries take their device from the thread's context, so that is kept equal to ours.
+static accord_status bind(device *d) {
+  return d->base.plugin->select && d->registered ? d->base.plugin->select(base_of(d)) : ACCORD_OK;
+}
+
 static device *current(const char **why) {
   device *d = chosen ? chosen : usual, *none = NULL;
+  bool first = !d;
+  if (first && (d = initial_device(why)) && !atomic_compare_exchange_strong(&usual, &none, d))
+    d = none;
+  int number = d && d->base.plugin->chosen_elsewhere ? d->base.plugin->chosen_elsewhere() : -1;
+  if (number >= 0 && number < MAX_DEVICES && !(first && *(getenv("ACC_DEVICE_NUM") ?: "")))
+    choose(d = device_record(d->base.plugin, number));
+  return d;
+}
+
+// The thread's device, which need not be open. Asking about devices must not cost a context on one of them.
+static device *current_as_it_is(const char **why) {
+  device *d = current(why);
   if (d)
-    return d;
-  d = initial_device(why);
-  return d && !atomic_compare_exchange_strong(&usual, &none, d) ? none : d;
+    accord_require(base_of(d), NULL, bind(d), "start the device");
+  return d;
 }
 
 accord_device *accord_current_device(const accord_site *site) {
@@ -146,19 +183,28 @@ accord_device *accord_current_device(const accord_site *site) {
   device *d = current(&why);
   if (!d)
     accord_fail(site, "%s", why);
-  return base_of(opened(site, d));
+  accord_status status = make_ready(d) ?: bind(d);
+  if (status)
+    accord_require(base_of(d), site, status, "start the device");
+  return base_of(d);
 }
 
 accord_status accord_try_current_device(accord_device **base) {
   const char *why;
   device *d = current(&why);
   *base = d ? base_of(d) : NULL;
-  return d ? make_ready(d) : ACCORD_NO_DEVICE;
+  return d ? make_ready(d) ?: bind(d) : ACCORD_NO_DEVICE;
+}
+
+accord_device *accord_device_if_open(void) {
+  const char *why;
+  device *d = chosen || usual ? current_as_it_is(&why) : NULL;
+  return d && d->registered ? base_of(d) : NULL;
 }
 
 int accord_current_kind(const accord_plugin **plugin, int *number) {
   const char *why;
-  device *d = current(&why);
+  device *d = current_as_it_is(&why);
   *plugin = d ? d->base.plugin : NULL;
   *number = d ? d->base.number : 0;
   int count = d ? d->base.plugin->count(&why) : 0;
@@ -167,18 +213,22 @@ int accord_current_kind(const accord_plugin **plugin, int *number) {
 
 // As with nvfortran, the multicore device is of type acc_device_host, unless the program runs on `host`.
 const accord_plugin *accord_plugin_of_type(int64_t type, int *count, const char **why) {
-  if (type == ACCORD_DEVICE_NVIDIA || type == ACCORD_DEVICE_NOT_HOST)
+  if (type == ACCORD_DEVICE_NVIDIA || type == ACCORD_DEVICE_NOT_HOST) {
+    current_as_it_is(why);
     return nvidia_plugin(count, why);
+  }
   const accord_plugin *plugin = NULL;
   if (type == ACCORD_DEVICE_HOST) {
-    device *d = current(why);
-    plugin = d && d->base.plugin->shares_memory ? d->base.plugin : accord_built_for().multicore;
+    device *d = chosen ? chosen : usual; // asking for the CPU does not need a driver that works
+    plugin = d && d->base.plugin->shares_memory ? d->base.plugin
+             : is_asked_for("host")             ? NULL
+                                                : accord_built_for().multicore;
     plugin = plugin ? plugin : &accord_host_plugin;
   } else if (type == ACCORD_DEVICE_MULTICORE) {
     plugin = accord_built_for().multicore;
     *why = "the program was built without -acc=multicore";
   } else if (type == ACCORD_DEVICE_DEFAULT || type == ACCORD_DEVICE_NONE || type == -1) {
-    device *d = type == ACCORD_DEVICE_DEFAULT ? initial_device(why) : current(why);
+    device *d = type == ACCORD_DEVICE_DEFAULT ? initial_device(why) : current_as_it_is(why);
     plugin = d ? d->base.plugin : NULL;
   } else {
     *why = "accord's device types are nvidia, multicore and host";
@@ -231,15 +281,7 @@ const accord_device *accord_described_device(int64_t type, int number) {
   return base_of(d);
 }
 
-static void choose(device *d) {
-  chosen = d;
-  if (gettid() == getpid())
-    usual = d;
-  if (!d->base.plugin->shares_memory)
-    nvidia_number = d->base.number;
-}
-
-accord_status accord_numbered_device(int number, accord_device **base) {
+accord_status accord_numbered_device(int64_t number, accord_device **base) {
   const accord_plugin *plugin;
   int in_use, count = accord_current_kind(&plugin, &in_use);
   if (number < 0 || number >= count)
@@ -249,28 +291,22 @@ accord_status accord_numbered_device(int number, accord_device **base) {
   return make_ready(d);
 }
 
-accord_status accord_select_for_libraries(device *d) {
-  if (!d->base.plugin->select)
-    return ACCORD_OK;
-  accord_status status = make_ready(d);
-  return status ? status : d->base.plugin->select(base_of(d));
-}
-
-accord_status accord_choose_device(int number) {
+accord_status accord_choose_device(int64_t number) {
   accord_device *base;
   accord_status status = accord_numbered_device(number, &base);
   if (status)
     return status;
   choose(device_of(base));
-  return accord_select_for_libraries(device_of(base));
+  return bind(device_of(base));
 }
 
 void accord_set(accord_site *site, int64_t type, int64_t number, int64_t async) {
   if (type != -1 || number != ACCORD_UNSET) {
     device *d = numbered(site, type, number);
     choose(d);
-    if (number != ACCORD_UNSET)
-      accord_require(base_of(d), site, accord_select_for_libraries(d), "start the device");
+    if (number != ACCORD_UNSET && d->base.plugin->select)
+      opened(site, d);
+    accord_require(base_of(d), site, bind(d), "start the device");
   }
   if (async != ACCORD_UNSET && async != ACCORD_ASYNC_NOVAL)
     accord_default_async = async == ACCORD_ASYNC_DEFAULT ? 0 : async;
@@ -283,10 +319,9 @@ void accord_init(accord_site *site, int64_t type, int64_t number) {
     accord_warn(site, "there is no device of that type to start: %s", why);
     return;
   }
-  // Starting the host does not move the program off its GPU.
   device *d = accord_open_device(site, type, number);
-  if (!d->base.plugin->shares_memory)
-    choose(d);
+  choose(d);
+  accord_require(base_of(d), site, bind(d), "start the device");
 }
 
 static void shut_down(const accord_site *site, device *d) {

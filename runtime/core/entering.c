@@ -233,7 +233,7 @@ static void copy_privately(operation *op, accord_clause *c, const shape *s) {
   if (object)
     return;
   accord_copy copy = {twin, s->hull.start, bytes, 1, 0, 0, ACCORD_TO_DEVICE};
-  if (accord_is_device_memory(s->hull.start))
+  if (accord_is_device_allocation(s->hull.start))
     copy.direction = ACCORD_BY_ADDRESS;
   else
     OBSERVE(op->device, transfer, NULL, c->site, &copy, op->stream);

@@ -31,7 +31,7 @@ accord_status accord_host_describe(int number, accord_properties *properties) {
   return ACCORD_OK;
 }
 
-accord_status accord_host_idle(accord_device *device) { return ACCORD_OK; }
+accord_status accord_host_idle(accord_device *device) { return device->fault; }
 
 accord_status accord_host_allocate(accord_device *device, accord_memory kind, size_t bytes, void **address) {
   return posix_memalign(address, 256, bytes) ? ACCORD_OUT_OF_MEMORY : ACCORD_OK;
@@ -78,7 +78,7 @@ accord_status accord_host_destroy(accord_device *device, void *handle) {
   return handle ? ACCORD_OK : ACCORD_INVALID_HANDLE;
 }
 
-accord_status accord_host_finish(accord_device *device, void *handle, bool block) { return ACCORD_OK; }
+accord_status accord_host_finish(accord_device *device, void *handle, bool block) { return device->fault; }
 
 accord_status accord_host_record(accord_device *device, accord_event event, accord_stream stream) {
   if (!event)

@@ -216,8 +216,6 @@ const accord_plugin *accord_plugin_of_type(int64_t type, int *count, const char 
 device *accord_open_device(const accord_site *site, int64_t type, int64_t number);
 // A device with its properties, which need not be open; NULL if there is no such device.
 const accord_device *accord_described_device(int64_t type, int number);
-// Other CUDA libraries take their device from the thread's context. This makes `d` that device.
-accord_status accord_select_for_libraries(device *d);
 // Which of a plugin's `count` devices this thread would use.
 int64_t accord_number_in_use(const accord_plugin *plugin, int count);
 
@@ -310,6 +308,11 @@ void accord_catch_up(device *d); // with the device locked
 
 // memory.c: whether the device reaches the address as it is.
 bool accord_is_device_memory(const void *address);
+// Whether the program allocated it as device or managed memory. Only -gpu=unified makes the two differ.
+bool accord_is_device_allocation(const void *address);
+// Host memory that is released must not stay registered: copies from its address would read the old pages.
+extern _Atomic bool accord_program_pins;
+void accord_unpin_within(range host);
 
 // transfer.c
 void accord_transfer(operation *op, const accord_site *site, entry *e, const shape *s,

@@ -149,7 +149,7 @@ static const void *type_on_device(package *user, const derived_type *type) {
 char *accord_send_object(operation *op, const accord_site *site, const accord_descriptor *variable,
                          const shape *s) {
   const derived_type *type = type_of(variable);
-  if (!type || accord_is_device_memory(s->hull.start))
+  if (!type || accord_is_device_allocation(s->hull.start))
     return NULL;
   package p = {op, site, NULL, NULL, s->hull.end - s->hull.start};
   if (!has_descriptors(type) && accord_twin_type(base_of(op->device), type) != type)

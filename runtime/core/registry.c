@@ -44,6 +44,8 @@ void accord_register_image(const accord_image *image) {
   if (dladdr(image, &object))
     dlopen(object.dli_fname,
            RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE); // fails for the executable, which stays
+  if (image->flags & ACCORD_IMAGE_UNIFIED)
+    accord_unified = true;
   add(&images, (note){.address = image});
 }
 

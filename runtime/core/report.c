@@ -48,21 +48,17 @@ void accord_warn(const accord_site *site, const char *format, ...) {
   say(site, "warning", text);
 }
 
-// CUDA numbers the faults of a running kernel from 700 to 719, among a few errors that are no faults.
-static bool is_kernel_fault(accord_status status) {
-  return status == 700 || status == 702 || status == 710 || (status >= 714 && status <= 719);
-}
-
 void accord_require(accord_device *base, const accord_site *site, accord_status status, const char *action) {
   if (status == ACCORD_OK)
     return;
   char text[4096], number[32];
   snprintf(number, sizeof number, "error %d", status);
-  const char *why = base->plugin->explain            ? base->plugin->explain(base, status)
-                    : status == ACCORD_OUT_OF_MEMORY ? "out of memory"
-                                                     : number;
+  const char *why = base->plugin->explain              ? base->plugin->explain(base, status)
+                    : status == ACCORD_OUT_OF_MEMORY   ? "out of memory"
+                    : status == ACCORD_ILLEGAL_ADDRESS ? "an illegal memory access (error 700)"
+                                                       : number;
   const accord_site *kernel = device_of(base)->last_kernel;
-  if (!is_kernel_fault(status) || !kernel) {
+  if (!accord_is_fault(status) || !kernel) {
     snprintf(text, sizeof text, "cannot %s: %s", action, why);
     accord_fail_with_note(site, text, NULL, NULL);
   }

@@ -10,32 +10,48 @@ struct accord_driver accord_driver;
 static int device_count;
 static char absence[512];
 
+// `count` is 0 for what is absent, and -1 for what is there and fails.
+__attribute__((format(printf, 2, 3))) static void give_up(int count, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(absence, sizeof absence, format, arguments);
+  va_end(arguments);
+  device_count = count;
+}
+
+#define LIBRARY "libcuda.so.1"
+
 static void open_driver(void) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW);
+  void *library = dlopen(LIBRARY, RTLD_NOW);
   if (!library) {
-    snprintf(absence, sizeof absence, "the NVIDIA driver is not installed (%s)", dlerror());
-    return;
+    // Of a library that it found, the loader names the path, or what else it needs.
+    const char *error = dlerror();
+    return strncmp(error, LIBRARY ":", sizeof LIBRARY)
+               ? give_up(-1, "the NVIDIA driver does not load (%s)", error)
+               : give_up(0, "the NVIDIA driver is not installed (%s)", error);
   }
   const char *missing = NULL;
-#define FIND(name, version, ...)                                                                             \
-  if (!(*(void **)&accord_driver.name = dlsym(library, #name #version)))                                     \
-    missing = #name #version;
+#define FIND_SYMBOL(name, symbol)                                                                            \
+  if (!(*(void **)&accord_driver.name = dlsym(library, symbol)))                                             \
+    missing = symbol;
+#define FIND(name, version, ...) FIND_SYMBOL(name, #name #version)
+#define FIND_FIRST(name, ...) FIND_SYMBOL(name, #name)
   CUDA_FUNCTIONS(FIND)
-  if (missing) {
-    snprintf(absence, sizeof absence, "the NVIDIA driver is too old, as it lacks %s: install a newer one",
-             missing);
-    return;
-  }
+  CUDA_FIRST_VERSIONS(FIND_FIRST)
   int count = 0;
-  CUresult result = WITHOUT_TRAPS(accord_driver.cuInit(0)) ?: accord_driver.cuDeviceGetCount(&count);
+  CUresult result = ACCORD_OK;
+  if (accord_driver.cuInit && accord_driver.cuDeviceGetCount)
+    result = WITHOUT_TRAPS(accord_driver.cuInit(0)) ?: accord_driver.cuDeviceGetCount(&count);
+  else
+    return give_up(-1, LIBRARY " is not NVIDIA's driver, as it lacks %s", missing);
   if (result == ERROR_STUB_LIBRARY)
-    snprintf(absence, sizeof absence, "libcuda.so.1 is the toolkit's stub: take it off LD_LIBRARY_PATH");
-  else if (result && result != ACCORD_NO_DEVICE)
-    snprintf(absence, sizeof absence, "the NVIDIA driver does not start: %s",
-             accord_gpu_explain(NULL, result));
-  else if (!count)
-    snprintf(absence, sizeof absence,
-             "the NVIDIA driver finds no device (see nvidia-smi and CUDA_VISIBLE_DEVICES)");
+    give_up(0, LIBRARY " is the toolkit's stub: take it off LD_LIBRARY_PATH");
+  else if (result == ACCORD_NO_DEVICE || (!result && !count))
+    give_up(0, "the NVIDIA driver finds no device (see nvidia-smi and CUDA_VISIBLE_DEVICES)");
+  else if (missing)
+    give_up(-1, "the NVIDIA driver is too old, as it lacks %s: install a newer one", missing);
+  else if (result)
+    give_up(-1, "the NVIDIA driver does not start: %s", accord_gpu_explain(NULL, result));
   else
     device_count = count;
 }
@@ -74,10 +90,31 @@ const char *accord_gpu_explain(accord_device *device, accord_status status) {
 }
 
 // The primary context is shared with CUDA C code, which may have switched to another since the last call.
+accord_status accord_gpu_enter(accord_device *device, CUcontext *outer) {
+  CUcontext ours = gpu_of(device)->context;
+  TRY(accord_driver.cuCtxGetCurrent(outer));
+  return *outer == ours ? ACCORD_OK : accord_driver.cuCtxSetCurrent(ours);
+}
+
+static _Thread_local CUcontext last_seen;
+
 accord_status accord_gpu_select(accord_device *device) {
-  CUcontext current, ours = gpu_of(device)->context;
-  TRY(accord_driver.cuCtxGetCurrent(&current));
-  return current == ours ? ACCORD_OK : accord_driver.cuCtxSetCurrent(ours);
+  CUcontext outer;
+  TRY(accord_gpu_enter(device, &outer));
+  last_seen = gpu_of(device)->context;
+  return ACCORD_OK;
+}
+
+int accord_gpu_chosen_elsewhere(void) {
+  CUcontext now;
+  CUdevice handle, candidate;
+  if (accord_driver.cuCtxGetCurrent(&now) || now == last_seen || !(last_seen = now) ||
+      accord_driver.cuCtxGetDevice(&handle))
+    return -1;
+  for (int number = 0; number < device_count; number++)
+    if (!accord_driver.cuDeviceGet(&candidate, number) && candidate == handle)
+      return number;
+  return -1;
 }
 
 // Prints a kernel's STOP, if there is one and no other thread has.
@@ -92,22 +129,37 @@ static bool report_stop(const accord_stop_record *stop) {
   return true;
 }
 
-accord_status accord_gpu_result(accord_device *device, CUresult result) {
+static void take_note(accord_device *device, CUcontext outer, CUresult result) {
   gpu *g = gpu_of(device);
-  if (g->prints) // the driver hands the kernels' text to C's stdout, at many of its calls
-    fflush(stdout);
-  if (result && result != ACCORD_NOT_READY && report_stop(g->stop))
-    exit(g->stop->status);
+  if (outer != g->context)
+    accord_driver.cuCtxSetCurrent(outer);
+  bool new_fault = accord_is_fault(result) && !atomic_exchange(&device->fault, result);
+  if (g->output.wanted)
+    accord_gpu_deliver(g, new_fault);
+}
+
+accord_status accord_gpu_leave(accord_device *device, CUcontext outer, CUresult result) {
+  take_note(device, outer, result);
+  if (accord_is_fault(result) && report_stop(gpu_of(device)->stop))
+    exit(gpu_of(device)->stop->status);
   return result;
 }
 
-void accord_gpu_drain(int status, void *device) {
+void accord_gpu_drain(int status, void *context) {
+  accord_device *device = context;
   gpu *g = gpu_of(device);
-  if (status || g->process != getpid() || !(g->prints || g->stop))
+  if (g->process != getpid()) {
+    device->fault_returned = true; // a child does not answer for its parent's kernels
     return;
-  if (!accord_gpu_select(device))
-    accord_driver.cuCtxSynchronize();
-  fflush(NULL);
-  if (report_stop(g->stop) && g->stop->status)
-    _exit(g->stop->status);
+  }
+  CUcontext outer;
+  if (!status && !accord_gpu_enter(device, &outer))
+    take_note(device, outer, accord_driver.cuCtxSynchronize());
+  else if (g->output.wanted)
+    accord_gpu_deliver(g, false);
+  if (!g->stop || !g->stop->stopped)
+    return;
+  device->fault_returned = true; // the trap of a STOP is no fault
+  if (!status && report_stop(g->stop) && g->stop->status)
+    exit(g->stop->status);
 }

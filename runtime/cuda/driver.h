@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 #ifndef CUDA_VERSION
-typedef int CUresult, CUdevice, CUdevice_attribute, CUfunction_attribute, CUlimit, CUjit_option;
+typedef int CUresult, CUdevice, CUdevice_attribute, CUfunction_attribute, CUlimit, CUjit_option, CUmem_advise;
 typedef unsigned long long CUdeviceptr;
 typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;
@@ -38,6 +38,8 @@ struct copy_2d {
   X(DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39) \
   X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
   X(DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
+  X(DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88) \
+  X(DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 115) \
   X(FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0) \
   X(FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1) \
   X(FUNC_ATTRIBUTE_CONST_SIZE_BYTES, 2) \
@@ -77,6 +79,13 @@ struct copy_2d {
   X(cuDeviceGetAttribute, , int *, CUdevice_attribute, CUdevice) \
   X(cuDeviceTotalMem, _v2, size_t *, CUdevice) \
   X(cuDevicePrimaryCtxRetain, , CUcontext *, CUdevice) \
+  X(cuDevicePrimaryCtxSetFlags, _v2, CUdevice, unsigned) \
+  X(cuDevicePrimaryCtxGetState, , CUdevice, unsigned *, int *) \
+  X(cuDeviceCanAccessPeer, , int *, CUdevice, CUdevice) \
+  X(cuCtxEnablePeerAccess, , CUcontext, unsigned) \
+  X(cuCtxDisablePeerAccess, , CUcontext) \
+  X(cuCtxGetStreamPriorityRange, , int *, int *) \
+  X(cuCtxGetDevice, , CUdevice *) \
   X(cuCtxGetCurrent, , CUcontext *) \
   X(cuCtxSetCurrent, , CUcontext) \
   X(cuCtxSynchronize, , void) \
@@ -87,6 +96,7 @@ struct copy_2d {
   X(cuModuleGetGlobal, _v2, CUdeviceptr *, size_t *, CUmodule, const char *) \
   X(cuFuncGetAttribute, , int *, CUfunction_attribute, CUfunction) \
   X(cuFuncSetAttribute, , CUfunction, CUfunction_attribute, int) \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor, , int *, CUfunction, int, size_t) \
   X(cuLaunchKernel, , CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
     CUstream, void **, void **) \
   X(cuLaunchCooperativeKernel, , CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
@@ -96,6 +106,11 @@ struct copy_2d {
   X(cuMemFree, _v2, CUdeviceptr) \
   X(cuMemHostAlloc, , void **, size_t, unsigned) \
   X(cuMemFreeHost, , void *) \
+  X(cuMemAllocAsync, , CUdeviceptr *, size_t, CUstream) \
+  X(cuMemFreeAsync, , CUdeviceptr, CUstream) \
+  X(cuMemHostRegister, _v2, void *, size_t, unsigned) \
+  X(cuMemHostUnregister, , void *) \
+  X(cuMemHostGetDevicePointer, _v2, CUdeviceptr *, void *, unsigned) \
   X(cuMemGetInfo, _v2, size_t *, size_t *) \
   X(cuMemcpyAsync, , CUdeviceptr, CUdeviceptr, size_t, CUstream) \
   X(cuMemcpyHtoDAsync, _v2, CUdeviceptr, const void *, size_t, CUstream) \
@@ -106,6 +121,8 @@ struct copy_2d {
   X(cuMemsetD32Async, , CUdeviceptr, unsigned, size_t, CUstream) \
   X(cuMemsetD2D32Async, , CUdeviceptr, size_t, unsigned, size_t, size_t, CUstream) \
   X(cuStreamCreate, , CUstream *, unsigned) \
+  X(cuStreamCreateWithPriority, , CUstream *, unsigned, int) \
+  X(cuStreamGetPriority, , CUstream, int *) \
   X(cuStreamDestroy, _v2, CUstream) \
   X(cuStreamSynchronize, , CUstream) \
   X(cuStreamQuery, , CUstream) \
@@ -114,8 +131,16 @@ struct copy_2d {
   X(cuEventDestroy, _v2, CUevent) \
   X(cuEventRecord, , CUevent, CUstream) \
   X(cuEventSynchronize, , CUevent) \
-  X(cuEventQuery, , CUevent) \
-  X(cuEventElapsedTime, , float *, CUevent, CUevent) /* its _v2 needs a driver of 12.8 or later */
+  X(cuEventQuery, , CUevent)
+
+// X(name, release, parameters...). The symbol is the bare name, as that release of CUDA brought it. cuda.h
+// lacks these, or maps them to versions that need a driver of 12.2 or later.
+#define CUDA_FIRST_VERSIONS(X) \
+  X(cuEventElapsedTime, 2000, float *, CUevent, CUevent) \
+  X(cuMemPrefetchAsync, 8000, CUdeviceptr, size_t, CUdevice, CUstream) \
+  X(cuMemAdvise, 8000, CUdeviceptr, size_t, CUmem_advise, CUdevice) \
+  X(cuProfilerStart, 4000, void) \
+  X(cuProfilerStop, 4000, void)
 // clang-format on
 
 #define CUDA_ENUMERATOR(name, value) name = value,

@@ -11,6 +11,7 @@
 #define CUDA_POINTER(name, version, ...) CUresult (*name)(__VA_ARGS__);
 extern struct accord_driver {
   CUDA_FUNCTIONS(CUDA_POINTER)
+  CUDA_FIRST_VERSIONS(CUDA_POINTER)
 } accord_driver;
 
 typedef struct loaded_module {
@@ -23,13 +24,14 @@ typedef struct gpu {
   pthread_mutex_t lock; // guards the rest
   loaded_module *modules;
   size_t module_count;
-  range_map kernels;               // by site
-  range_map blocks, spare_by_size; // the pool
+  range_map kernels;       // by site
+  range_map spare_by_size; // the pool
   size_t spare_bytes;
   bool pooling;
   accord_stop_record *stop;
-  _Atomic bool prints;            // some device code does
-  _Atomic size_t recursion_bytes; // of each stack, if some device code recurses
+  CUevent cooperative_end;                          // of the last cooperative launch
+  _Atomic size_t least[LIMIT_MALLOC_HEAP_SIZE + 1]; // of each limit: what the device code was given
+  _Atomic size_t recursion_bytes;                   // of each stack, if some device code recurses
   pid_t process;
   struct {
     _Atomic bool wanted;
@@ -39,6 +41,12 @@ typedef struct gpu {
     CUdeviceptr *records; // of the images that use it
     size_t record_count, told;
   } arena;
+  struct {
+    _Atomic bool wanted;  // some device code prints
+    pthread_mutex_t lock; // guards the rest
+    size_t bytes;         // that the ring is to have
+    accord_output shared, *on_device;
+  } output;
 } gpu;
 
 static inline gpu *gpu_of(accord_device *device) { return device->state; }
@@ -50,12 +58,16 @@ static inline gpu *gpu_of(accord_device *device) { return device->state; }
       return status_;                                                                                        \
   } while (0)
 
-// Calls the driver with the device's context current. If a kernel has executed STOP, that is the error which
-// comes back, and the program ends.
+// Calls the driver in the device's context, and leaves the thread in the one that it had. If a kernel has
+// executed STOP, that is the error which comes back, and the program ends.
 #define CU(device, function, ...)                                                                            \
-  accord_gpu_result(device, accord_gpu_select(device) ?: accord_driver.function(__VA_ARGS__))
-accord_status accord_gpu_select(accord_device *device);
-accord_status accord_gpu_result(accord_device *device, CUresult result);
+  ({                                                                                                         \
+    CUcontext outer_ = NULL;                                                                                 \
+    CUresult called_ = accord_gpu_enter(device, &outer_) ?: accord_driver.function(__VA_ARGS__);             \
+    accord_gpu_leave(device, outer_, called_);                                                               \
+  })
+accord_status accord_gpu_enter(accord_device *device, CUcontext *outer);
+accord_status accord_gpu_leave(accord_device *device, CUcontext outer, CUresult result);
 
 // Calls the driver where it starts up or compiles. That code does not expect the traps of -Ktrap=, and the
 // threads that it starts would inherit them.
@@ -71,11 +83,13 @@ accord_status accord_gpu_result(accord_device *device, CUresult result);
 
 // driver.c
 int accord_gpu_count(const char **why);
+accord_status accord_gpu_select(accord_device *device);
+int accord_gpu_chosen_elsewhere(void);
 // Adds a remedy to the explanation of the status that this thread is about to return.
 accord_status accord_gpu_advise(accord_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 const char *accord_gpu_explain(accord_device *device, accord_status status);
-// An exit handler: waits for kernels that may still print or stop, as the driver would not.
+// An exit handler: waits for kernels that may still print, stop or fail, as the driver would not.
 void accord_gpu_drain(int status, void *device);
 
 // memory.c
@@ -87,17 +101,27 @@ accord_status accord_gpu_copy(accord_device *device, const accord_copy *copy, ac
 accord_status accord_gpu_fill(accord_device *device, void *to, const void *value, size_t width, size_t count,
                               accord_stream stream);
 
+// card.c
+extern const accord_card accord_gpu_card;
+
+// output.c
+accord_status accord_gpu_want_output(accord_device *device, CUmodule module);
+accord_status accord_gpu_resize_output(accord_device *device, size_t bytes);
+// Writes out what kernels have printed. After a fault, that includes what follows an unfinished statement.
+void accord_gpu_deliver(gpu *g, bool faulted);
+
 // arena.c
 accord_status accord_gpu_want_arena(accord_device *device, CUmodule module);
 // The caller holds the arena's lock.
 accord_status accord_gpu_fit_arena(accord_device *device, size_t gang_bytes);
 
 // kernels.c
-accord_status accord_gpu_raise_limit(accord_device *device, int limit, size_t wanted);
 accord_status accord_gpu_load(accord_device *device, const accord_image *image);
 accord_status accord_gpu_global(accord_device *device, const accord_image *image, const char *symbol,
                                 void **address, size_t *bytes);
 accord_status accord_gpu_kernel_info(accord_device *device, accord_site *site, accord_kernel_info *info);
+accord_status accord_gpu_occupancy(accord_device *device, accord_site *site, int threads, size_t shared_bytes,
+                                   int *blocks);
 accord_status accord_gpu_launch(accord_device *device, const accord_grid *grid, accord_stream stream);
 
 #endif

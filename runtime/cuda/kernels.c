@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 enum { USUAL_SHARED_LIMIT = 48 << 10 }; // a kernel must ask for more
-enum { USUAL_OUTPUT = 16 << 20 };       // kernels that print more between two waits lose their first lines
 enum { OLDEST_GPU = 70 };
 
 // What is known of a kernel on one device. Its site caches the one that was used last.
@@ -15,10 +14,13 @@ typedef struct kernel {
 } kernel;
 
 // A limit only ever rises, so one that the program has set for itself is kept.
-accord_status accord_gpu_raise_limit(accord_device *device, int limit, size_t wanted) {
+static accord_status raise_limit(accord_device *device, int limit, size_t wanted) {
   size_t now;
   TRY(CU(device, cuCtxGetLimit, &now, limit));
-  return wanted > now ? CU(device, cuCtxSetLimit, limit, wanted) : ACCORD_OK;
+  if (wanted > now)
+    TRY(CU(device, cuCtxSetLimit, limit, wanted));
+  gpu_of(device)->least[limit] = MAX(gpu_of(device)->least[limit], wanted);
+  return ACCORD_OK;
 }
 
 // What the user asks for must be had. The usual size shrinks to what the device gives: other processes may
@@ -27,9 +29,9 @@ static accord_status size_limit(accord_device *device, CUlimit limit, const char
   char variable[64];
   snprintf(variable, sizeof variable, "ACCORD_%s", name);
   size_t asked = accord_number(variable, accord_setting(name), 0);
-  while (!asked && usual && accord_gpu_raise_limit(device, limit, usual))
+  while (!asked && usual && raise_limit(device, limit, usual))
     usual = usual / 2 & ~15ul;
-  accord_status status = asked ? accord_gpu_raise_limit(device, limit, asked) : ACCORD_OK;
+  accord_status status = asked ? raise_limit(device, limit, asked) : ACCORD_OK;
   return status ? accord_gpu_advise(status, "the device refuses %zu bytes for %s; set that variable lower",
                                     asked, variable)
                 : status;
@@ -40,8 +42,6 @@ static accord_status size_limit(accord_device *device, CUlimit limit, const char
 static accord_status size_limits(accord_device *device, int64_t flags) {
   const accord_properties *p = &device->properties;
   size_t share = p->memory / 16, threads = MAX((size_t)p->processors * p->processor_threads, 1);
-  TRY(size_limit(device, LIMIT_PRINTF_FIFO_SIZE, "CUDA_PRINTFIFOSIZE",
-                 gpu_of(device)->prints ? USUAL_OUTPUT : 0));
   TRY(size_limit(device, LIMIT_MALLOC_HEAP_SIZE, "CUDA_HEAPSIZE",
                  flags & ACCORD_IMAGE_HEAP ? MIN(share, 2ul << 30) : 0));
   if (flags & ACCORD_IMAGE_STACK)
@@ -85,12 +85,22 @@ static accord_status connect_stop_record(accord_device *device, CUmodule module)
   return CU(device, cuStreamSynchronize, NULL);
 }
 
+static accord_status require_pageable_access(accord_device *device) {
+  int has;
+  TRY(accord_gpu_card.attribute(device->number, DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, &has));
+  return has ? ACCORD_OK
+             : accord_gpu_advise(ACCORD_NOT_SUPPORTED,
+                                 "the program was built with -gpu=unified, and %s cannot reach pageable host "
+                                 "memory on this system: build with -gpu=managed",
+                                 device->properties.name);
+}
+
 accord_status accord_gpu_load(accord_device *device, const accord_image *image) {
   gpu *g = gpu_of(device);
+  if (image->flags & ACCORD_IMAGE_UNIFIED)
+    TRY(require_pageable_access(device));
   if (!image->ptx)
     return ACCORD_OK;
-  if (strstr(image->ptx, "vprintf"))
-    g->prints = true;
   TRY(size_limits(device, image->flags));
   char log[2048] = "";
   CUjit_option options[] = {JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -105,6 +115,8 @@ accord_status accord_gpu_load(accord_device *device, const accord_image *image) 
   pthread_mutex_unlock(&g->lock);
   if (image->flags & ACCORD_IMAGE_ARENA)
     TRY(accord_gpu_want_arena(device, module));
+  if (image->flags & ACCORD_IMAGE_OUTPUT)
+    TRY(accord_gpu_want_output(device, module));
   return connect_stop_record(device, module);
 }
 
@@ -143,7 +155,7 @@ static accord_status describe_kernel(accord_device *device, const accord_site *s
                                a[FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES]};
   // A large frame must not use up what recursion was given. If the device refuses, the kernel may still fit.
   if (g->recursion_bytes && info->local_bytes > g->recursion_bytes / 4)
-    accord_gpu_raise_limit(device, LIMIT_STACK_SIZE, (g->recursion_bytes + info->local_bytes) & ~15ul);
+    raise_limit(device, LIMIT_STACK_SIZE, (g->recursion_bytes + info->local_bytes) & ~15ul);
   return ACCORD_OK;
 }
 
@@ -174,14 +186,49 @@ accord_status accord_gpu_kernel_info(accord_device *device, accord_site *site, a
   return ACCORD_OK;
 }
 
+static accord_status allow_shared(accord_device *device, kernel *k, size_t bytes) {
+  if (bytes <= k->shared_allowed)
+    return ACCORD_OK;
+  TRY(CU(device, cuFuncSetAttribute, k->info.handle, FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+         MIN(bytes, INT32_MAX)));
+  k->shared_allowed = bytes;
+  return ACCORD_OK;
+}
+
+accord_status accord_gpu_occupancy(accord_device *device, accord_site *site, int threads, size_t shared_bytes,
+                                   int *blocks) {
+  kernel *k;
+  TRY(find_kernel(device, site, &k));
+  *blocks = 0;
+  accord_status status = allow_shared(device, k, shared_bytes);
+  if (status)
+    return status == ACCORD_INVALID_VALUE ? ACCORD_OK : status;
+  return CU(device, cuOccupancyMaxActiveBlocksPerMultiprocessor, blocks, k->info.handle, threads,
+            shared_bytes);
+}
+
+// The grid barrier has one counter, so a cooperative launch follows the one before it, whatever its stream.
+static accord_status enqueue_cooperative(accord_device *device, CUfunction function, const accord_grid *grid,
+                                         void **parameters, CUstream stream) {
+  const uint32_t *g = grid->gangs, *t = grid->threads;
+  CUevent *end = &gpu_of(device)->cooperative_end;
+  TRY(*end ? CU(device, cuStreamWaitEvent, stream, *end, 0)
+           : CU(device, cuEventCreate, end, EVENT_DISABLE_TIMING));
+  TRY(CU(device, cuLaunchCooperativeKernel, function, g[0], g[1], g[2], t[0], t[1], t[2], grid->shared_bytes,
+         stream, parameters));
+  return CU(device, cuEventRecord, *end, stream);
+}
+
 static accord_status enqueue(accord_device *device, CUfunction function, const accord_grid *grid,
                              void **parameters, CUstream stream) {
   const uint32_t *g = grid->gangs, *t = grid->threads;
-  if (grid->cooperative)
-    return CU(device, cuLaunchCooperativeKernel, function, g[0], g[1], g[2], t[0], t[1], t[2],
-              grid->shared_bytes, stream, parameters);
-  return CU(device, cuLaunchKernel, function, g[0], g[1], g[2], t[0], t[1], t[2], grid->shared_bytes, stream,
-            parameters, NULL);
+  if (!grid->cooperative)
+    return CU(device, cuLaunchKernel, function, g[0], g[1], g[2], t[0], t[1], t[2], grid->shared_bytes,
+              stream, parameters, NULL);
+  pthread_mutex_lock(&gpu_of(device)->lock);
+  accord_status status = enqueue_cooperative(device, function, grid, parameters, stream);
+  pthread_mutex_unlock(&gpu_of(device)->lock);
+  return status;
 }
 
 static accord_status start(accord_device *device, kernel *k, const accord_grid *grid, int64_t *words,
@@ -189,12 +236,8 @@ static accord_status start(accord_device *device, kernel *k, const accord_grid *
   void *parameters[count + 1];
   for (int64_t i = 0; i < count; i++)
     parameters[i] = &words[i];
-  if (grid->shared_bytes > k->shared_allowed) {
-    TRY(CU(device, cuFuncSetAttribute, k->info.handle, FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-           MIN(grid->shared_bytes, INT32_MAX)));
-    k->shared_allowed = grid->shared_bytes;
-  }
-  if (gpu_of(device)->prints)
+  TRY(allow_shared(device, k, grid->shared_bytes));
+  if (gpu_of(device)->output.wanted)
     accord_flush_output();
   accord_status status = enqueue(device, k->info.handle, grid, parameters, stream);
   // A launch allocates the threads' local memory, which the pool may be holding.

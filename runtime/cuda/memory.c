@@ -4,14 +4,10 @@
 
 enum { PAGE = 2 << 20, MAX_PITCH = INT32_MAX };
 
-typedef struct block {
-  range range;
-  struct block *next_spare;
-} block;
-
 typedef struct size_class {
   range key; // the size, as a range of one
-  block *spare;
+  void **spare;
+  size_t count;
 } size_class;
 
 // Eight sizes to each doubling, so that sizes which vary a little still meet; but never more than the driver
@@ -33,27 +29,23 @@ static size_class *class_of(gpu *g, size_t bytes) {
 }
 
 static void take_spares(void *item, void *context) {
-  size_class *c = item;
-  for (block *b, **taken = context; (b = c->spare); *taken = b) {
-    c->spare = b->next_spare;
-    b->next_spare = *taken;
-  }
+  for (size_class *c = item, *taken = context; c->count;)
+    APPEND(taken->spare, taken->count) = c->spare[--c->count];
 }
 
 accord_status accord_gpu_trim(accord_device *device) {
   gpu *g = gpu_of(device);
-  block *taken = NULL;
+  size_class taken = {0};
   pthread_mutex_lock(&g->lock);
   accord_ranges_each(&g->spare_by_size, EVERYWHERE, take_spares, &taken);
-  for (block *b = taken; b; b = b->next_spare)
-    accord_ranges_remove(&g->blocks, &b->range);
   g->spare_bytes = 0;
   pthread_mutex_unlock(&g->lock);
   accord_status status = ACCORD_OK;
-  for (block *b; (b = taken); free(b)) {
-    taken = b->next_spare;
-    status = status ?: CU(device, cuMemFree, (CUdeviceptr)b->range.start);
+  for (size_t i = 0; i < taken.count; i++) {
+    accord_forget_memory(taken.spare[i]);
+    status = status ?: CU(device, cuMemFree, (CUdeviceptr)taken.spare[i]);
   }
+  free(taken.spare);
   return status;
 }
 
@@ -71,38 +63,32 @@ static accord_status allocate_pooled(accord_device *device, size_t bytes, void *
   bytes = rounded(bytes);
   pthread_mutex_lock(&g->lock);
   size_class *c = class_of(g, bytes);
-  block *b = c->spare;
-  if (b) {
-    c->spare = b->next_spare;
+  bool found = c->count;
+  if (found) {
+    *address = c->spare[--c->count];
     g->spare_bytes -= bytes;
-    *address = b->range.start;
   }
   pthread_mutex_unlock(&g->lock);
-  if (b)
+  if (found)
     return ACCORD_OK;
   TRY(allocate_fresh(device, bytes, address));
-  b = accord_new(sizeof *b);
-  b->range = bytes_at(*address, bytes);
-  pthread_mutex_lock(&g->lock);
-  accord_ranges_insert(&g->blocks, &b->range);
-  pthread_mutex_unlock(&g->lock);
+  accord_record_memory(device, ACCORD_MEMORY_POOLED, *address, bytes);
   return ACCORD_OK;
 }
 
 static accord_status release_pooled(accord_device *device, void *address) {
   gpu *g = gpu_of(device);
+  accord_allocation block = accord_allocation_at(address, 1);
+  if (block.kind != ACCORD_MEMORY_POOLED)
+    return ACCORD_INVALID_VALUE;
   pthread_mutex_lock(&g->lock);
-  block *b = accord_ranges_find(&g->blocks, bytes_at(address, 1));
-  if (b) {
-    size_class *c = class_of(g, b->range.end - b->range.start);
-    b->next_spare = c->spare;
-    c->spare = b;
-    g->spare_bytes += b->range.end - b->range.start;
-  }
+  size_class *c = class_of(g, block.end - block.start);
+  APPEND(c->spare, c->count) = address;
+  g->spare_bytes += block.end - block.start;
   // Other libraries and other processes cannot ask the pool for its memory, so it does not keep too much.
   bool hoarding = g->spare_bytes > device->properties.memory / 4;
   pthread_mutex_unlock(&g->lock);
-  return !b ? ACCORD_INVALID_VALUE : hoarding ? accord_gpu_trim(device) : ACCORD_OK;
+  return hoarding ? accord_gpu_trim(device) : ACCORD_OK;
 }
 
 accord_status accord_gpu_allocate(accord_device *device, accord_memory kind, size_t bytes, void **address) {

@@ -4,11 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static accord_status attribute(int number, int which, int *value) {
-  CUdevice handle;
-  TRY(accord_driver.cuDeviceGet(&handle, number));
-  return accord_driver.cuDeviceGetAttribute(value, which, handle);
-}
+enum { USUAL_OUTPUT = 16 << 20 }; // bytes that kernels may print between two waits
 
 static accord_status describe(int number, accord_properties *p) {
   CUdevice handle;
@@ -17,12 +13,13 @@ static accord_status describe(int number, accord_properties *p) {
   TRY(accord_driver.cuDeviceGetName(p->name, sizeof p->name, handle));
   TRY(accord_driver.cuDeviceTotalMem(&p->memory, handle));
   TRY(accord_driver.cuDriverGetVersion(&version));
-  TRY(attribute(number, DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &p->major));
-  TRY(attribute(number, DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &p->minor));
-  TRY(attribute(number, DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &p->processors));
-  TRY(attribute(number, DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &p->processor_threads));
-  TRY(attribute(number, DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &p->max_threads));
-  TRY(attribute(number, DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, &shared_bytes));
+  TRY(accord_gpu_card.attribute(number, DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &p->major));
+  TRY(accord_gpu_card.attribute(number, DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &p->minor));
+  TRY(accord_gpu_card.attribute(number, DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &p->processors));
+  TRY(accord_gpu_card.attribute(number, DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+                                &p->processor_threads));
+  TRY(accord_gpu_card.attribute(number, DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &p->max_threads));
+  TRY(accord_gpu_card.attribute(number, DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, &shared_bytes));
   p->shared_bytes = shared_bytes;
   strcpy(p->vendor, "NVIDIA");
   snprintf(p->driver, sizeof p->driver, "CUDA %d.%d", version / 1000, version % 1000 / 10);
@@ -35,11 +32,16 @@ static accord_status open_device(accord_device *device) {
   TRY(accord_driver.cuDeviceGet(&handle, device->number));
   TRY(WITHOUT_TRAPS(accord_driver.cuDevicePrimaryCtxRetain(&context, handle)));
   gpu *g = device->state = accord_new(sizeof *g);
-  *g = (gpu){context, PTHREAD_MUTEX_INITIALIZER,
-             .pooling = accord_number("ACCORD_POOL", getenv("ACCORD_POOL"), 1), .process = getpid(),
-             .arena.lock = PTHREAD_MUTEX_INITIALIZER};
+  *g = (gpu){context,
+             PTHREAD_MUTEX_INITIALIZER,
+             .pooling = accord_number("ACCORD_POOL", getenv("ACCORD_POOL"), 1),
+             .process = getpid(),
+             .arena.lock = PTHREAD_MUTEX_INITIALIZER,
+             .output.lock = PTHREAD_MUTEX_INITIALIZER};
+  g->output.bytes =
+      accord_number("ACCORD_CUDA_PRINTFIFOSIZE", accord_setting("CUDA_PRINTFIFOSIZE"), 0) ?: USUAL_OUTPUT;
   on_exit(accord_gpu_drain, device); // runs before the handlers of the driver, which came first
-  return accord_gpu_select(device);
+  return ACCORD_OK;
 }
 
 static accord_status create_stream(accord_device *device, bool blocking, accord_stream *stream) {
@@ -84,16 +86,16 @@ static accord_status elapsed(accord_device *device, accord_event start, accord_e
 const accord_plugin accord_cuda_plugin = {
     .name = "gpu",
     .type = ACCORD_DEVICE_NVIDIA,
+    .card = &accord_gpu_card,
     .count = accord_gpu_count,
     .describe = describe,
     .open = open_device,
     .select = accord_gpu_select,
+    .chosen_elsewhere = accord_gpu_chosen_elsewhere,
     .trim = accord_gpu_trim,
     .load = accord_gpu_load,
     .global = accord_gpu_global,
     .explain = accord_gpu_explain,
-    .attribute = attribute,
-    .raise_limit = accord_gpu_raise_limit,
     .allocate = accord_gpu_allocate,
     .release = accord_gpu_release,
     .free_memory = accord_gpu_free_memory,

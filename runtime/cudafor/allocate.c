@@ -46,7 +46,7 @@ int32_t accord_cuf_allocate(const accord_site *site, accord_descriptor *variable
                  : allocate_by_flang(site, variable, space, has_stat, errmsg);
   if (pinned) {
     memset(pinned->base, 0, pinned->element_bytes);
-    *pinned->base = !stat && accord_cuf_owns(variable->base);
+    *pinned->base = !stat && accord_owns(variable->base);
   }
   int64_t sides =
       (on_device ? ACCORD_CUF_TO_DEVICE : 0) | (flags & ACCORD_CUF_ON_DEVICE ? ACCORD_CUF_FROM_DEVICE : 0);
@@ -59,7 +59,7 @@ int32_t accord_cuf_allocate(const accord_site *site, accord_descriptor *variable
 
 int32_t accord_cuf_deallocate(const accord_site *site, accord_descriptor *variable, int64_t flags,
                               const accord_descriptor *errmsg) {
-  if (variable->base && accord_cuf_owns(variable->base)) {
+  if (variable->base && accord_owns(variable->base)) {
     // The host cannot visit the components of device data. flang looks for a mark after a pointer's plain
     // memory, and a pointer may have lost its allocator on the way here.
     if (flags & ACCORD_CUF_ON_DEVICE) {
@@ -74,12 +74,18 @@ int32_t accord_cuf_deallocate(const accord_site *site, accord_descriptor *variab
   return deallocate(variable, flags & ACCORD_CUF_HAS_STAT, errmsg, accord_site_file(site), site->line);
 }
 
-static int obtain_bytes(int64_t space, int64_t bytes, void **address) {
-  return accord_cuf_note(bytes < 0 ? ACCORD_INVALID_VALUE : accord_cuf_obtain(space, bytes, address));
+// `stream` is NULL but for the stream-ordered routines.
+static int obtain_bytes(int64_t space, int64_t bytes, void **address, const accord_descriptor *stream) {
+  TRY(bytes < 0 ? ACCORD_INVALID_VALUE : ACCORD_OK);
+  if (!stream)
+    return accord_cuf_obtain(space, bytes, address);
+  WITH_DEVICE(d);
+  return accord_cuf_note(accord_allocate_on(d, bytes, address, accord_cuf_stream(integer_in(stream))));
 }
 
-static int obtain_vector(int64_t space, accord_descriptor *vector, int64_t count) {
-  TRY(obtain_bytes(space, count * (int64_t)vector->element_bytes, (void **)&vector->base));
+static int obtain_vector(int64_t space, accord_descriptor *vector, int64_t count,
+                         const accord_descriptor *stream) {
+  TRY(obtain_bytes(space, count * (int64_t)vector->element_bytes, (void **)&vector->base, stream));
   vector->dim[0] = (accord_dim){1, count, vector->element_bytes};
   set_space(vector, space);
   accord_cuf_publish();
@@ -87,47 +93,48 @@ static int obtain_vector(int64_t space, accord_descriptor *vector, int64_t count
 }
 
 int accord_cuf_malloc_bytes(void **address, const accord_descriptor *count) {
-  return obtain_bytes(ACCORD_CUF_DEVICE, integer_in(count), address);
+  return obtain_bytes(ACCORD_CUF_DEVICE, integer_in(count), address, NULL);
 }
 
 int accord_cuf_malloc_managed_bytes(void **address, const accord_descriptor *count) {
-  return obtain_bytes(ACCORD_CUF_MANAGED, integer_in(count), address);
+  return obtain_bytes(ACCORD_CUF_MANAGED, integer_in(count), address, NULL);
 }
 
-int accord_cuf_free_bytes(void **address) {
-  if (*address && !accord_cuf_owns(*address))
-    return accord_cuf_note(ACCORD_INVALID_VALUE);
-  accord_cuf_release(*address);
-  return ACCORD_OK;
+int accord_cuf_malloc_async_bytes(void **address, const accord_descriptor *count,
+                                  const accord_descriptor *stream) {
+  return obtain_bytes(ACCORD_CUF_DEVICE, integer_in(count), address, stream);
 }
 
-static int free_vector(accord_descriptor *vector) {
-  TRY(accord_cuf_free_bytes((void **)&vector->base));
+// What the table does not know may be from CUDA C's cudaMalloc or cudaMallocHost, which the driver can tell.
+static int free_bytes(accord_memory kind, void *address, const accord_descriptor *stream) {
+  WITH_DEVICE(d);
+  accord_stream on = stream ? accord_cuf_stream(integer_in(stream)) : NULL;
+  if (!address)
+    return ACCORD_OK;
+  if (accord_owns(address))
+    return accord_cuf_note(stream ? accord_release_on(address, on) : accord_release(address));
+  TRY(d->plugin->card && accord_memory_kind(address) == ACCORD_NO_MEMORY ? ACCORD_OK : ACCORD_INVALID_VALUE);
+  return accord_cuf_note(stream ? d->plugin->card->release_on(d, address, on)
+                                : d->plugin->release(d, kind, address));
+}
+
+int accord_cuf_free_bytes(void **address) { return free_bytes(ACCORD_MEMORY_DEVICE, *address, NULL); }
+
+int accord_cuf_free_async_bytes(void **address, const accord_descriptor *stream) {
+  return free_bytes(ACCORD_MEMORY_DEVICE, *address, stream);
+}
+
+static int free_vector(accord_descriptor *vector, const accord_descriptor *stream) {
+  TRY(free_bytes(ACCORD_MEMORY_DEVICE, vector->base, stream));
   vector->base = NULL;
   accord_cuf_publish();
   return ACCORD_OK;
 }
 
-// The stream-ordered routines are the plain ones, which wait for more.
-int accord_cuf_malloc_async_bytes(void **address, const accord_descriptor *count) {
-  return accord_cuf_malloc_bytes(address, count);
-}
-
-int accord_cuf_free_async_bytes(void **address) { return accord_cuf_free_bytes(address); }
-
 int accord_cudaMallocPitch(void **address, int64_t *pitch, int64_t width, int64_t height) {
   enum { ROW_ALIGNMENT = 256 };
   *pitch = (width + ROW_ALIGNMENT - 1) / ROW_ALIGNMENT * ROW_ALIGNMENT;
-  return obtain_bytes(ACCORD_CUF_DEVICE, width < 0 ? -1 : *pitch * height, address);
-}
-
-// Pinned memory has one address for host and device. cudaHostRegister pins nothing.
-int accord_cudaHostGetDevicePointer(void **address, void *host) {
-  WITH_DEVICE(d);
-  TRY(d->plugin->shares_memory || accord_memory_kind(host) == ACCORD_MEMORY_PINNED ? ACCORD_OK
-                                                                                   : ACCORD_INVALID_VALUE);
-  *address = host;
-  return ACCORD_OK;
+  return obtain_bytes(ACCORD_CUF_DEVICE, width < 0 ? -1 : *pitch * height, address, NULL);
 }
 
 int accord_cudaGetSymbolAddress(void **address, const accord_descriptor *symbol) {
@@ -138,17 +145,20 @@ int accord_cudaGetSymbolAddress(void **address, const accord_descriptor *symbol)
 // The flags of managed memory are hints, and are not passed on.
 #define VECTOR_ROUTINES(type)                                                                                \
   int accord_cuf_malloc_##type(accord_descriptor *vector, const accord_descriptor *count) {                  \
-    return obtain_vector(ACCORD_CUF_DEVICE, vector, integer_in(count));                                      \
+    return obtain_vector(ACCORD_CUF_DEVICE, vector, integer_in(count), NULL);                                \
   }                                                                                                          \
   int accord_cuf_malloc_managed_##type(accord_descriptor *vector, const accord_descriptor *count) {          \
-    return obtain_vector(ACCORD_CUF_MANAGED, vector, integer_in(count));                                     \
+    return obtain_vector(ACCORD_CUF_MANAGED, vector, integer_in(count), NULL);                               \
   }                                                                                                          \
-  int accord_cuf_malloc_async_##type(accord_descriptor *vector, const accord_descriptor *count) {            \
-    return accord_cuf_malloc_##type(vector, count);                                                          \
+  int accord_cuf_malloc_async_##type(accord_descriptor *vector, const accord_descriptor *count,              \
+                                     const accord_descriptor *stream) {                                      \
+    return obtain_vector(ACCORD_CUF_DEVICE, vector, integer_in(count), stream);                              \
   }                                                                                                          \
-  int accord_cuf_free_async_##type(accord_descriptor *vector) { return free_vector(vector); }                \
-  int accord_cuf_free_##type(accord_descriptor *vector) { return free_vector(vector); }                      \
-  int accord_cuf_free_managed_##type(accord_descriptor *vector) { return free_vector(vector); }
+  int accord_cuf_free_async_##type(accord_descriptor *vector, const accord_descriptor *stream) {             \
+    return free_vector(vector, stream);                                                                      \
+  }                                                                                                          \
+  int accord_cuf_free_##type(accord_descriptor *vector) { return free_vector(vector, NULL); }                \
+  int accord_cuf_free_managed_##type(accord_descriptor *vector) { return free_vector(vector, NULL); }
 VECTOR_ROUTINES(i1)
 VECTOR_ROUTINES(i2)
 VECTOR_ROUTINES(i4)
@@ -160,22 +170,16 @@ VECTOR_ROUTINES(c4)
 VECTOR_ROUTINES(c8)
 
 int accord_cudaMallocHost(void **address, int64_t bytes) {
-  return obtain_bytes(ACCORD_CUF_PINNED, bytes, address);
+  return obtain_bytes(ACCORD_CUF_PINNED, bytes, address, NULL);
 }
 
 // Pinned memory is always portable and mapped.
 int accord_cudaHostAlloc(void **address, int64_t bytes) { return accord_cudaMallocHost(address, bytes); }
 
-int accord_cudaFreeHost(void **address) { return accord_cuf_free_bytes(address); }
+int accord_cudaFreeHost(void **address) { return free_bytes(ACCORD_MEMORY_PINNED, *address, NULL); }
 
 int accord_cudaMemGetInfo(size_t *free_bytes, size_t *total) {
   WITH_DEVICE(d);
   *total = d->properties.memory;
   return accord_cuf_note(d->plugin->free_memory(d, free_bytes));
 }
-
-// These only tune how fast memory is reached, and have no effect.
-int accord_cudaMemPrefetchAsync(void) { return ACCORD_OK; }
-int accord_cudaMemAdvise(void) { return ACCORD_OK; }
-int accord_cudaHostRegister(void) { return ACCORD_OK; }
-int accord_cudaHostUnregister(void) { return ACCORD_OK; }

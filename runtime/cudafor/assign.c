@@ -151,7 +151,7 @@ static void *reallocate(const transfer *t, accord_descriptor *to, const accord_d
   if (!space && flags & ACCORD_CUF_TO_DEVICE)
     set_space(to, space = ACCORD_CUF_DEVICE);
   size_t bytes = pack_strides(to);
-  to->base = space ? accord_cuf_new(t->site, space, bytes) : accord_new(bytes + 1);
+  to->base = space ? accord_cuf_require(t->site, space, bytes) : accord_new(bytes + 1);
   accord_cuf_publish();
   return old;
 }

@@ -12,18 +12,23 @@
 enum {
   CUF_INVALID_PITCH = 12,
   CUF_INVALID_FUNCTION = 98,
-  CUF_NO_PEER_ACCESS = 217,
-  CUF_PEER_NOT_ENABLED = 705,
+  CUF_ALREADY_REGISTERED = 712,
+  CUF_NOT_REGISTERED = 713,
   CUF_COOPERATIVE_TOO_LARGE = 720,
 };
 
-// errors.c. Keeps a failure for cudaGetLastError, and returns the status.
+// errors.c. Keeps a failure for cudaGetLastError.
+void accord_cuf_keep(accord_status status);
+// The same for a status that a routine is about to return to the program.
 accord_status accord_cuf_note(accord_status status);
 
-// Opens a library routine: declares `d` as the current device, or returns why there is none.
+// Opens a library routine: declares `d` as the current device, or returns why it cannot be used.
 #define WITH_DEVICE(d)                                                                                       \
   accord_device *d;                                                                                          \
-  TRY(accord_try_current_device(&d))
+  TRY(accord_try_current_device(&d) ?: d->fault)
+// A call that only a card has, or else `otherwise`.
+#define ON_CARD(d, otherwise, function, ...)                                                                 \
+  ((d)->plugin->card ? (d)->plugin->card->function(d, __VA_ARGS__) : (otherwise))
 #define TRY(call)                                                                                            \
   do {                                                                                                       \
     accord_status failure = (call);                                                                          \
@@ -74,6 +79,14 @@ static inline void set_space(accord_descriptor *variable, int64_t space) {
   variable->extra = (variable->extra & ~0xe) | space << 1;
 }
 
+// memcpy.c. A routine's data: an array or its first element, which counts in elements, or a C pointer, in
+// bytes.
+typedef struct operand {
+  char *address;
+  size_t unit;
+} operand;
+operand accord_cuf_operand(const accord_descriptor *variable);
+
 // Room for a copy of any descriptor.
 typedef union any_descriptor {
   accord_descriptor d;
@@ -86,12 +99,8 @@ static inline accord_descriptor *copy_descriptor(any_descriptor *to, const accor
 
 // memory.c. Allocates in a space other than ACCORD_CUF_HOST.
 accord_status accord_cuf_obtain(int64_t space, size_t bytes, void **address);
-// Whether accord_cuf_obtain gave this address.
-bool accord_cuf_owns(const void *address);
-// The stream that cudaforSetDefaultStream tied to the variable that holds `address`, or ACCORD_UNSET.
-int64_t accord_cuf_stream_of(const void *address);
-void accord_cuf_tie_stream(void *address, size_t bytes, int64_t stream);
-void accord_cuf_untie_stream(int64_t stream);
+// The same, but it ends the program if there is no memory.
+void *accord_cuf_require(const accord_site *site, int64_t space, size_t bytes);
 
 // assign.c. Starts a copy between two arrays of one element size, wherever they are.
 void accord_cuf_copy_sections(const accord_descriptor *to, const accord_descriptor *from,
@@ -99,6 +108,8 @@ void accord_cuf_copy_sections(const accord_descriptor *to, const accord_descript
 
 // streams.c. A stream as a program names it, where ACCORD_UNSET is the thread's default one.
 accord_stream accord_cuf_stream(int64_t stream);
+// The stream that cudaforSetDefaultStream tied to the variable that holds `address`, or ACCORD_UNSET.
+int64_t accord_cuf_stream_of(const void *address);
 
 // globals.c. Makes the managed globals and the descriptors' twins ready for a kernel on this device.
 void accord_cuf_prepare(accord_device *device);
@@ -108,13 +119,16 @@ accord_status accord_cuf_attribute(int number, int attribute, int *value);
 enum {
   CUF_SHARED_PER_BLOCK = 8,
   CUF_SHARED_PER_PROCESSOR = 81,
-  CUF_REGISTERS_PER_PROCESSOR = 82,
   CUF_SHARED_OPT_IN = 97,
   CUF_BLOCKS_PER_PROCESSOR = 106,
-  CUF_SHARED_RESERVED = 111,
 };
 
-// threads.c. Runs a grid whose `cpu` is one thread's code, on a device that shares the host's memory.
-accord_status accord_cuf_run_threads(accord_device *device, const accord_grid *grid, accord_stream stream);
+// threads.c. Runs a grid on a device that shares the host's memory. With `on_fibers`, its `cpu` is one
+// thread's code.
+accord_status accord_cuf_run_blocks(accord_device *device, const accord_grid *grid, bool on_fibers,
+                                    accord_stream stream);
+
+// shared.c. Runs one block, and returns whether it wrote past its dynamic shared memory.
+bool accord_cuf_overruns(void (*block)(void *words), void *words);
 
 #endif

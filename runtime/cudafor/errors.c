@@ -3,16 +3,27 @@
 
 static _Thread_local accord_status last_error;
 
-accord_status accord_cuf_note(accord_status status) {
+void accord_cuf_keep(accord_status status) {
   if (status != ACCORD_OK && status != ACCORD_NOT_READY)
     last_error = status;
+}
+
+accord_status accord_cuf_note(accord_status status) {
+  accord_cuf_keep(status);
+  accord_device *d = accord_is_fault(status) ? accord_device_if_open() : NULL;
+  if (d && d->fault)
+    d->fault_returned = true;
   return status;
 }
 
-int accord_cudaPeekAtLastError(void) { return last_error; }
+// Nothing clears the fault of a kernel.
+int accord_cudaPeekAtLastError(void) {
+  accord_device *d = accord_device_if_open();
+  return accord_cuf_note(d && d->fault ? d->fault : last_error);
+}
 
 int accord_cudaGetLastError(void) {
-  accord_status status = last_error;
+  accord_status status = accord_cudaPeekAtLastError();
   last_error = ACCORD_OK;
   return status;
 }
@@ -25,16 +36,28 @@ static const struct {
     {1, "invalid argument"},
     {2, "out of memory"},
     {3, "initialization error"},
+    {4, "driver shutting down"},
     {9, "invalid configuration argument"},
     {12, "invalid pitch argument"},
     {13, "invalid device symbol"},
     {17, "invalid device pointer"},
     {21, "invalid copy direction for memcpy"},
+    {34, "CUDA driver is a stub library"},
     {35, "CUDA driver version is insufficient for CUDA runtime version"},
+    {46, "CUDA-capable device(s) is/are busy or unavailable"},
     {98, "invalid device function"},
     {100, "no CUDA-capable device is detected"},
     {101, "invalid device ordinal"},
+    {201, "invalid device context"},
+    {209, "no kernel image is available for execution on the device"},
+    {214, "uncorrectable ECC error encountered"},
+    {215, "limit is not supported on this architecture"},
     {217, "peer access is not supported between these two devices"},
+    {218, "a PTX JIT compilation failed"},
+    {221, "PTX JIT compiler library not found"},
+    {222, "the provided PTX was compiled with an unsupported toolchain."},
+    {223, "PTX JIT compilation was disabled"},
+    {304, "OS call failed or operation not supported on this OS"},
     {400, "invalid resource handle"},
     {500, "named symbol not found"},
     {600, "device not ready"},
@@ -43,10 +66,22 @@ static const struct {
     {702, "the launch timed out and was terminated"},
     {704, "peer access is already enabled"},
     {705, "peer access has not been enabled"},
+    {709, "context is destroyed"},
+    {710, "device-side assert triggered"},
+    {711, "peer mapping resources exhausted"},
+    {712, "part or all of the requested memory range is already mapped"},
+    {713, "pointer does not correspond to a registered memory region"},
+    {714, "hardware stack error"},
+    {715, "an illegal instruction was encountered"},
     {716, "misaligned address"},
+    {717, "operation not supported on global/shared address space"},
+    {718, "invalid program counter"},
     {719, "unspecified launch failure"},
     {720, "too many blocks in cooperative launch"},
+    {800, "operation not permitted"},
     {801, "operation not supported"},
+    {802, "system not yet initialized"},
+    {803, "system has unsupported display driver / cuda driver combination"},
     {999, "unknown error"},
 };
 

@@ -28,16 +28,17 @@ static int64_t at_most(int64_t a, int64_t b) { return a < b ? a : b; }
 static accord_status occupancy(accord_device *d, accord_site *kernel, int64_t threads, int64_t shared,
                                int *blocks) {
   accord_kernel_info info;
-  TRY(threads > 0 && shared >= 0 ? d->plugin->kernel_info(d, kernel, &info) : ACCORD_INVALID_VALUE);
+  accord_status status =
+      threads > 0 && shared >= 0 ? d->plugin->kernel_info(d, kernel, &info) : ACCORD_INVALID_VALUE;
+  if (status)
+    return status;
+  if (d->plugin->card)
+    return d->plugin->card->occupancy(d, kernel, at_most(threads, INT32_MAX), shared, blocks);
   int64_t warps = (threads + WARP - 1) / WARP;
   int64_t most =
       at_most(d->properties.processor_threads / WARP / warps, attribute(d, CUF_BLOCKS_PER_PROCESSOR));
-  if (info.registers) // handed out to warps, eight for each thread at a time
-    most = at_most(most,
-                   attribute(d, CUF_REGISTERS_PER_PROCESSOR) / ((info.registers + 7) / 8 * 8 * WARP) / warps);
   if ((shared += info.shared_bytes))
-    most =
-        at_most(most, attribute(d, CUF_SHARED_PER_PROCESSOR) / (shared + attribute(d, CUF_SHARED_RESERVED)));
+    most = at_most(most, attribute(d, CUF_SHARED_PER_PROCESSOR) / shared);
   *blocks = threads > info.max_threads ? 0 : d->plugin->shares_memory ? at_most(most, 1) : most;
   return ACCORD_OK;
 }
@@ -52,7 +53,9 @@ static accord_status configure(accord_device *d, accord_grid *grid) {
   }
   if (grid->cooperative && chevrons.grid[0] < 0) {
     int blocks;
-    TRY(occupancy(d, grid->kernel, threads, chevrons.shared_bytes, &blocks));
+    accord_status status = occupancy(d, grid->kernel, threads, chevrons.shared_bytes, &blocks);
+    if (status)
+      return status;
     chevrons.grid[0] = blocks * d->properties.processors;
   }
   for (int k = 0; k < 3; k++) {
@@ -82,13 +85,13 @@ void accord_cuf_launch(accord_site *kernel, void (*cpu)(void *words), int64_t *w
                       .cooperative = flags & ACCORD_CUF_COOPERATIVE};
   accord_stream stream = accord_cuf_stream(chevrons.stream);
   ACCORD_NO_TRAPS;
-  accord_status status = configure(d, &grid);
+  accord_status status = d->fault ?: configure(d, &grid);
   if (!status)
-    status = d->plugin->shares_memory && flags & ACCORD_CUF_THREADS ? accord_cuf_run_threads(d, &grid, stream)
-                                                                    : accord_launch_grid(d, &grid, stream);
+    status = d->plugin->shares_memory ? accord_cuf_run_blocks(d, &grid, flags & ACCORD_CUF_THREADS, stream)
+                                      : accord_launch_grid(d, &grid, stream);
   if (status == ACCORD_NOT_FOUND)
     accord_require(d, site, status, "launch the kernel");
-  accord_cuf_note(status);
+  accord_cuf_keep(status);
 }
 
 static _Thread_local int64_t loop_stream;
@@ -158,9 +161,12 @@ int accord_cudaFuncSetAttribute(void *stub, int64_t which, int64_t value) {
   WITH_DEVICE(d);
   known_kernel *k;
   TRY(find_kernel(stub, &k));
-  if (which == SHARED_CARVEOUT)
-    return ACCORD_OK;
-  if (which != MAX_DYNAMIC_SHARED || value < 0 || value > attribute(d, CUF_SHARED_OPT_IN))
+  if (which == SHARED_CARVEOUT) // a hint, in percent
+    return value >= -1 && value <= 100 ? ACCORD_OK : accord_cuf_note(ACCORD_INVALID_VALUE);
+  accord_kernel_info info;
+  TRY(d->plugin->kernel_info(d, k->site, &info));
+  if (which != MAX_DYNAMIC_SHARED || value < 0 ||
+      value > attribute(d, CUF_SHARED_OPT_IN) - (int64_t)info.shared_bytes)
     return accord_cuf_note(ACCORD_INVALID_VALUE);
   k->max_dynamic_shared = value;
   return ACCORD_OK;
@@ -171,5 +177,5 @@ int accord_cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, void *stub
   WITH_DEVICE(d);
   known_kernel *k;
   TRY(find_kernel(stub, &k));
-  return occupancy(d, k->site, threads, shared_bytes, blocks);
+  return accord_cuf_note(occupancy(d, k->site, threads, shared_bytes, blocks));
 }

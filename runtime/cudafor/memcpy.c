@@ -1,12 +1,6 @@
 // The cudaMemcpy and cudaMemset families.
 #include "cudafor.h"
 
-// A routine's data: an array or its first element, which counts in elements, or a C pointer, in bytes.
-typedef struct operand {
-  char *address;
-  size_t unit;
-} operand;
-
 static bool is_c_pointer(const accord_descriptor *variable) {
   // flang's type descriptor starts with the descriptor of its bindings, and then that of its name.
   enum { NAME_OFFSET = 64, CPTR_TYPE = 41 };
@@ -19,7 +13,7 @@ static bool is_c_pointer(const accord_descriptor *variable) {
   return name->element_bytes > 12 && !memcmp(name->base, "__builtin_c_", 12);
 }
 
-static operand operand_of(const accord_descriptor *variable) {
+operand accord_cuf_operand(const accord_descriptor *variable) {
   if (is_c_pointer(variable))
     return (operand){*(char **)variable->base, 1};
   return (operand){variable->base, variable->element_bytes};
@@ -73,14 +67,15 @@ static bool is_scattered(any array, int64_t count) {
 // A contiguous operand as an array with the shape of a section.
 static any shaped_like(any_descriptor *room, any section, any contiguous) {
   pack_strides(copy_descriptor(room, section));
-  room->d.base = operand_of(contiguous).address;
+  room->d.base = accord_cuf_operand(contiguous).address;
   return &room->d;
 }
 
 static int copy_elements(any to, any from, int64_t count, int64_t stream, bool wait) {
   bool scatters = is_scattered(to, count), gathers = is_scattered(from, count);
   if (!scatters && !gathers)
-    return copy(operand_of(to), operand_of(from), (extent){.width = count, .height = 1}, stream, wait);
+    return copy(accord_cuf_operand(to), accord_cuf_operand(from), (extent){.width = count, .height = 1},
+                stream, wait);
   WITH_DEVICE(d);
   any_descriptor room;
   accord_cuf_copy_sections(scatters ? to : shaped_like(&room, from, to),
@@ -98,25 +93,33 @@ int accord_cudaMemcpyAsync(any to, any from, int64_t count, any direction, any s
 
 int accord_cudaMemcpy2D(any to, int64_t to_pitch, any from, int64_t from_pitch, int64_t width,
                         int64_t height) {
-  return copy(operand_of(to), operand_of(from), (extent){width, height, to_pitch, from_pitch}, ACCORD_UNSET,
-              true);
+  return copy(accord_cuf_operand(to), accord_cuf_operand(from), (extent){width, height, to_pitch, from_pitch},
+              ACCORD_UNSET, true);
 }
 
 int accord_cudaMemcpy2DAsync(any to, int64_t to_pitch, any from, int64_t from_pitch, int64_t width,
                              int64_t height, any direction, any stream) {
-  return copy(operand_of(to), operand_of(from), (extent){width, height, to_pitch, from_pitch},
+  return copy(accord_cuf_operand(to), accord_cuf_operand(from), (extent){width, height, to_pitch, from_pitch},
               stream_among(direction, stream), false);
 }
 
-// All devices share one address space, so the addresses say which are meant.
+// CUDA orders this copy with all the work, earlier and later, of both devices and of the current one.
 int accord_cudaMemcpyPeer(any to, int64_t to_device, any from, int64_t from_device, int64_t count) {
-  (void)to_device, (void)from_device;
+  WITH_DEVICE(d);
+  accord_device *involved[3] = {d};
+  TRY(accord_numbered_device(to_device, &involved[1]));
+  TRY(accord_numbered_device(from_device, &involved[2]));
+  for (int i = 0; i < 3; i++)
+    TRY(d->plugin->finish_device(involved[i]));
   return accord_cudaMemcpy(to, from, count);
 }
 
+// This one is in order with its stream alone. The addresses say which devices are meant.
 int accord_cudaMemcpyPeerAsync(any to, int64_t to_device, any from, int64_t from_device, int64_t count,
                                int64_t stream) {
-  (void)to_device, (void)from_device;
+  accord_device *named;
+  TRY(accord_numbered_device(to_device, &named));
+  TRY(accord_numbered_device(from_device, &named));
   return copy_elements(to, from, count, stream, false);
 }
 
@@ -126,13 +129,13 @@ static operand symbol_at(any symbol, any offset) {
 }
 
 int accord_cudaMemcpyToSymbol(any symbol, any from, int64_t count, any offset) {
-  return copy(symbol_at(symbol, offset), operand_of(from), (extent){.width = count, .height = 1},
+  return copy(symbol_at(symbol, offset), accord_cuf_operand(from), (extent){.width = count, .height = 1},
               ACCORD_UNSET, true);
 }
 
 int accord_cudaMemcpyFromSymbol(any to, any symbol, int64_t count, any offset) {
-  return copy(operand_of(to), symbol_at(symbol, offset), (extent){.width = count, .height = 1}, ACCORD_UNSET,
-              true);
+  return copy(accord_cuf_operand(to), symbol_at(symbol, offset), (extent){.width = count, .height = 1},
+              ACCORD_UNSET, true);
 }
 
 // The value has the type of the array. Zero fits every type.
@@ -153,13 +156,13 @@ static int fill(operand to, any value, int64_t count, int64_t stream) {
 
 int accord_cudaMemsetAsync(any data, any value, int64_t count, int64_t stream) {
   if (!is_scattered(data, count))
-    return fill(operand_of(data), value, count, stream);
+    return fill(accord_cuf_operand(data), value, count, stream);
   // A section gets a copy of a filled array.
   WITH_DEVICE(d);
   any_descriptor room;
   accord_descriptor *values = copy_descriptor(&room, data);
   TRY(accord_cuf_obtain(ACCORD_CUF_DEVICE, pack_strides(values), (void **)&values->base));
-  accord_status status = fill(operand_of(values), value, count, stream);
+  accord_status status = fill(accord_cuf_operand(values), value, count, stream);
   if (!status)
     accord_cuf_copy_sections(data, values, accord_cuf_stream(stream));
   status = status ? status : d->plugin->finish_stream(d, accord_cuf_stream(stream), true);
@@ -168,7 +171,7 @@ int accord_cudaMemsetAsync(any data, any value, int64_t count, int64_t stream) {
 }
 
 int accord_cudaMemset2D(any data, int64_t pitch, any value, int64_t width, int64_t height) {
-  operand row = operand_of(data);
+  operand row = accord_cuf_operand(data);
   TRY(width > pitch ? CUF_INVALID_PITCH : ACCORD_OK);
   for (int64_t i = 0; i < height; i++, row.address += pitch * row.unit)
     TRY(fill(row, value, width, ACCORD_UNSET));

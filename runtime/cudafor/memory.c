@@ -1,27 +1,7 @@
-// Device, managed and pinned memory. A table of what was allocated lets any address be released, whoever
-// allocated it, and flang's runtime reaches the same memory through its table of allocators.
-#include "core/internal.h"
+// Device, managed and pinned memory. The table of allocations lets any address be released, whoever allocated
+// it, and flang's runtime reaches the same memory through its table of allocators.
 #include "cudafor.h"
 #include "flang.h"
-
-typedef struct allocation {
-  range range;
-  accord_device *owner; // NULL for a global, which is here only for its stream
-  accord_memory kind;
-  int64_t stream;
-} allocation;
-
-static range_map allocations;
-static pthread_mutex_t table_lock = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic size_t allocation_count; // lets a program with none release without the lock
-static _Atomic bool has_tied_streams;
-
-static void add(allocation entry) {
-  allocation *a = accord_new(sizeof *a);
-  *a = entry;
-  accord_ranges_insert(&allocations, &a->range);
-  allocation_count++;
-}
 
 accord_status accord_cuf_obtain(int64_t space, size_t bytes, void **address) {
   WITH_DEVICE(d);
@@ -31,87 +11,31 @@ accord_status accord_cuf_obtain(int64_t space, size_t bytes, void **address) {
   accord_memory kind = space == ACCORD_CUF_PINNED   ? ACCORD_MEMORY_PINNED
                        : space == ACCORD_CUF_DEVICE ? ACCORD_MEMORY_DEVICE
                                                     : ACCORD_MEMORY_MANAGED;
-  TRY(accord_allocate(d, kind, bytes, address));
-  pthread_mutex_lock(&table_lock);
-  add((allocation){bytes_at(*address, bytes), d, kind, ACCORD_UNSET});
-  pthread_mutex_unlock(&table_lock);
-  return ACCORD_OK;
-}
-
-// The allocation that starts at `address`, with the table locked.
-static allocation *starting_at(const void *address) {
-  allocation *a = accord_ranges_find(&allocations, bytes_at(address, 1));
-  return a && a->owner && a->range.start == address ? a : NULL;
-}
-
-bool accord_cuf_owns(const void *address) {
-  pthread_mutex_lock(&table_lock);
-  bool found = starting_at(address);
-  pthread_mutex_unlock(&table_lock);
-  return found;
+  return accord_cuf_note(accord_allocate(d, kind, bytes, address));
 }
 
 void accord_cuf_release(void *address) {
-  allocation *a = NULL;
-  if (address && allocation_count) {
-    pthread_mutex_lock(&table_lock);
-    if ((a = starting_at(address))) {
-      accord_ranges_remove(&allocations, &a->range);
-      allocation_count--;
-    }
-    pthread_mutex_unlock(&table_lock);
-  }
-  if (!a) {
-    accord_deallocate(address);
-    return;
-  }
-  accord_cuf_note(accord_release(address));
-  free(a);
+  if (!accord_owns(address))
+    return accord_deallocate(address);
+  accord_device_if_open(); // gives a new thread its context
+  accord_cuf_keep(accord_release(address));
 }
 
-void *accord_cuf_new(const accord_site *site, int64_t space, int64_t bytes) {
+void *accord_cuf_require(const accord_site *site, int64_t space, size_t bytes) {
   accord_device *d = accord_current_device(site);
   void *address = NULL;
-  accord_require(d, site, accord_cuf_obtain(space, bytes > 0 ? bytes : 0, &address),
-                 "allocate device memory");
+  accord_require(d, site, accord_cuf_obtain(space, bytes, &address), "allocate device memory");
   return address;
 }
 
-void *accord_cuf_new_implicit(int64_t bytes) { return accord_cuf_new(NULL, ACCORD_CUF_IMPLICIT, bytes); }
-
-int64_t accord_cuf_stream_of(const void *address) {
-  if (!has_tied_streams)
-    return ACCORD_UNSET;
-  pthread_mutex_lock(&table_lock);
-  allocation *a = accord_ranges_find(&allocations, bytes_at(address, 1));
-  int64_t stream = a ? a->stream : ACCORD_UNSET;
-  pthread_mutex_unlock(&table_lock);
-  return stream;
+void *accord_cuf_new(const accord_site *site, int64_t space, int64_t bytes) {
+  void *address = accord_cuf_require(site, space, bytes > 0 ? bytes : 0);
+  accord_make_lasting(address);
+  return address;
 }
 
-void accord_cuf_tie_stream(void *address, size_t bytes, int64_t stream) {
-  pthread_mutex_lock(&table_lock);
-  allocation *a = accord_ranges_find(&allocations, bytes_at(address, bytes));
-  if (a)
-    a->stream = stream;
-  else
-    add((allocation){.range = bytes_at(address, bytes), .stream = stream});
-  has_tied_streams = true;
-  pthread_mutex_unlock(&table_lock);
-}
-
-static void untie(void *item, void *stream) {
-  allocation *a = item;
-  if (a->stream == *(int64_t *)stream)
-    a->stream = ACCORD_UNSET;
-}
-
-void accord_cuf_untie_stream(int64_t stream) {
-  if (!has_tied_streams)
-    return;
-  pthread_mutex_lock(&table_lock);
-  accord_ranges_each(&allocations, EVERYWHERE, untie, &stream);
-  pthread_mutex_unlock(&table_lock);
+void *accord_cuf_new_implicit(int64_t bytes) {
+  return accord_cuf_require(NULL, ACCORD_CUF_IMPLICIT, bytes > 0 ? bytes : 0);
 }
 
 static void *or_null(int64_t space, size_t bytes) {

@@ -1,9 +1,14 @@
 // Streams, events and default streams.
 #include "cudafor.h"
 
-enum { NON_BLOCKING = 1, DISABLE_TIMING = 2, PER_THREAD_STREAM = 2 };
+enum { NON_BLOCKING = 1, PER_THREAD_STREAM = 2, DISABLE_TIMING = 2, INTERPROCESS = 4, EVENT_FLAGS = 7 };
 
 static _Thread_local int64_t default_stream;
+static _Atomic bool has_tied_streams;
+
+int64_t accord_cuf_stream_of(const void *address) {
+  return has_tied_streams ? accord_allocation_at(address, 1).stream : ACCORD_UNSET;
+}
 
 // The legacy stream orders more than the per-thread one, so it can stand for it.
 accord_stream accord_cuf_stream(int64_t stream) {
@@ -21,7 +26,8 @@ int accord_cuf_set_data_stream(const accord_descriptor *variable, int64_t stream
   if (!variable->base)
     return accord_cuf_note(ACCORD_INVALID_VALUE);
   size_t bytes = elements_of(variable) * variable->element_bytes;
-  accord_cuf_tie_stream(variable->base, bytes ? bytes : 1, stream);
+  accord_tie_stream(variable->base, bytes ? bytes : 1, stream);
+  has_tied_streams = true;
   return ACCORD_OK;
 }
 
@@ -30,19 +36,31 @@ int64_t accord_cudaforGetDefaultStream(const accord_descriptor *variable) {
   return stream == ACCORD_UNSET ? default_stream : stream;
 }
 
-int accord_cudaStreamCreateWithFlags(accord_stream *stream, int64_t flags) {
+// A device that runs all work at once has one priority.
+int accord_cudaStreamCreateWithPriority(accord_stream *stream, int64_t flags, int64_t priority) {
   WITH_DEVICE(d);
-  return accord_cuf_note(d->plugin->create_stream(d, !(flags & NON_BLOCKING), stream));
+  TRY(flags & ~NON_BLOCKING ? ACCORD_INVALID_VALUE : ACCORD_OK);
+  return accord_cuf_note(
+      ON_CARD(d, d->plugin->create_stream(d, !flags, stream), create_stream, flags, priority, stream));
+}
+
+int accord_cudaStreamCreateWithFlags(accord_stream *stream, int64_t flags) {
+  return accord_cudaStreamCreateWithPriority(stream, flags, 0);
 }
 
 int accord_cudaStreamCreate(accord_stream *stream) { return accord_cudaStreamCreateWithFlags(stream, 0); }
 
-// There is one priority.
-int accord_cudaStreamCreateWithPriority(accord_stream *stream, int64_t flags) {
-  return accord_cudaStreamCreateWithFlags(stream, flags);
+int accord_cudaStreamGetPriority(int64_t stream, int *priority) {
+  WITH_DEVICE(d);
+  *priority = 0;
+  return accord_cuf_note(ON_CARD(d, ACCORD_OK, stream_priority, accord_cuf_stream(stream), priority));
 }
 
-int accord_cudaDeviceGetStreamPriorityRange(int *least, int *greatest) { return *least = *greatest = 0; }
+int accord_cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+  WITH_DEVICE(d);
+  *least = *greatest = 0;
+  return accord_cuf_note(ON_CARD(d, ACCORD_OK, priority_range, least, greatest));
+}
 
 int accord_cudaStreamDestroy(int64_t stream) {
   WITH_DEVICE(d);
@@ -50,7 +68,8 @@ int accord_cudaStreamDestroy(int64_t stream) {
     return accord_cuf_note(ACCORD_INVALID_HANDLE);
   if (stream == default_stream)
     default_stream = 0;
-  accord_cuf_untie_stream(stream);
+  if (has_tied_streams)
+    accord_untie_stream(stream);
   return accord_cuf_note(d->plugin->destroy_stream(d, (accord_stream)stream));
 }
 
@@ -72,7 +91,9 @@ int accord_cudaStreamWaitEvent(int64_t stream, const accord_event *event) {
 
 int accord_cudaEventCreateWithFlags(accord_event *event, int64_t flags) {
   WITH_DEVICE(d);
-  return accord_cuf_note(d->plugin->create_event(d, !(flags & DISABLE_TIMING), event));
+  bool timed = !(flags & DISABLE_TIMING);
+  TRY(flags & ~EVENT_FLAGS || (flags & INTERPROCESS && timed) ? ACCORD_INVALID_VALUE : ACCORD_OK);
+  return accord_cuf_note(ON_CARD(d, d->plugin->create_event(d, timed, event), create_event, flags, event));
 }
 
 int accord_cudaEventCreate(accord_event *event) { return accord_cudaEventCreateWithFlags(event, 0); }

@@ -8,6 +8,7 @@
 #include "fiber/warp.h"
 
 enum { WARP = ACCORD_FIBER_WARP, MAX_COOPERATIVE_BLOCKS = 1024 };
+enum { PATIENCE = 16 }; // polls of a thread before it lets the others run
 
 // The blocks of a cooperative launch, each on an OS thread of its own.
 typedef struct crowd {
@@ -20,6 +21,8 @@ typedef struct crowd {
 typedef struct closure {
   const accord_grid *grid;
   crowd *crowd;
+  bool on_fibers;
+  accord_device *device;
 } closure;
 
 typedef struct shared_variable {
@@ -42,7 +45,7 @@ static void run_thread(void *context, int32_t thread) {
   grid->cpu(grid->words);
 }
 
-static void run_block(void *words) {
+static void run_fibers(void *words) {
   running = words;
   accord_fiber_job job = {.threads = block_size(), .run = run_thread, .context = (void *)running->grid};
   if (!accord_fiber_run(&job))
@@ -50,6 +53,15 @@ static void run_block(void *words) {
   running = NULL;
   for (shared_variable *v; (v = shared_variables); free(v))
     shared_variables = v->next;
+}
+
+static void run_block(void *words) {
+  const closure *c = words;
+  if (c->on_fibers ? accord_cuf_overruns(run_fibers, words)
+                   : accord_cuf_overruns(c->grid->cpu, c->grid->words)) {
+    device_of(c->device)->last_kernel = c->grid->kernel;
+    c->device->fault = ACCORD_ILLEGAL_ADDRESS;
+  }
 }
 
 // Counts a block as arrived, or as ended. The last one lets the others go.
@@ -79,13 +91,14 @@ static void *run_member(void *context) {
   return NULL;
 }
 
-accord_status accord_cuf_run_threads(accord_device *d, const accord_grid *grid, accord_stream stream) {
+accord_status accord_cuf_run_blocks(accord_device *d, const accord_grid *grid, bool on_fibers,
+                                    accord_stream stream) {
   int64_t blocks = accord_host_gangs(grid);
   crowd c = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .running = blocks};
-  closure words = {grid, &c};
+  closure words = {grid, &c, on_fibers, d};
   accord_grid by_block = *grid;
   by_block.cpu = run_block, by_block.words = (int64_t *)&words, by_block.word_count = sizeof words / 8;
-  if (!grid->cooperative || blocks < 2)
+  if (!on_fibers || !grid->cooperative || blocks < 2)
     return accord_launch_grid(d, &by_block, stream);
   if (blocks > MAX_COOPERATIVE_BLOCKS)
     return CUF_COOPERATIVE_TOO_LARGE;
@@ -111,8 +124,6 @@ void *accord_cpu_shared(const void *key, int64_t bytes) {
   }
   return v->data;
 }
-
-void *accord_cpu_dynamic_shared(void) { return accord_current_gang() ? accord_current_gang()->shared : NULL; }
 
 // A device procedure that an OpenACC region calls is the only thread of its block.
 static int32_t my_number(void) { return running ? accord_fiber_thread() : 0; }
@@ -145,6 +156,15 @@ void accord_cpu_barrier(int32_t team) {
 void accord_cpu_yield(void) {
   if (running)
     accord_fiber_yield();
+}
+
+// A loop of compare-and-swap ends at once if it keeps its turn, and would starve if it always gave it up.
+void accord_cpu_poll(void) {
+  static _Thread_local int32_t thread, polls;
+  polls = thread == my_number() ? polls + 1 : 0;
+  thread = my_number();
+  if (polls >= PATIENCE)
+    accord_cpu_yield();
 }
 
 int32_t accord_cpu_barrier_or(int32_t predicate) { return accord_cpu_barrier_count(predicate) != 0; }

@@ -9,13 +9,15 @@
 accord_device *accord_current_device(const accord_site *site);
 // The same, but a missing device is a status.
 accord_status accord_try_current_device(accord_device **device);
+// The same, or NULL if the program has not started it.
+accord_device *accord_device_if_open(void);
 // The plugin and number of the calling thread's device, and the plugin's count, without opening anything.
 // The count is 0, and the plugin NULL, if the program has no usable device.
 int accord_current_kind(const accord_plugin **plugin, int *number);
 // As cudaSetDevice: chooses among the devices of the current kind, for OpenACC too.
-accord_status accord_choose_device(int number);
+accord_status accord_choose_device(int64_t number);
 // Another device of the current kind, opened.
-accord_status accord_numbered_device(int number, accord_device **device);
+accord_status accord_numbered_device(int64_t number, accord_device **device);
 
 // Visits the mappings in the order of their host addresses.
 void accord_each_mapping(accord_device *device, void (*visit)(accord_mapping *, void *), void *context);
@@ -29,16 +31,49 @@ const accord_image *accord_image_at(const void *address);
 // The device's twin of a type descriptor, or `host` itself.
 const void *accord_twin_type(accord_device *device, const void *host);
 
-// The plugin's `allocate` and `release`. Data clauses take device and managed memory from here as present at
-// its own address. `release` answers ACCORD_INVALID_VALUE for anything but the start of a live block.
+// The one table of allocations, as all devices share one address space.
+enum {
+  ACCORD_NO_MEMORY = -1,         // only a variable that has a stream of its own
+  ACCORD_REGISTERED_MEMORY = -2, // the program's, which cudaHostRegister has pinned
+};
+typedef struct accord_allocation {
+  char *start, *end;
+  accord_device *device;
+  int kind;       // an accord_memory, or one of the above
+  bool lasting;   // a variable that is not allocatable, which outlives a reset
+  size_t skipped; // bytes that the plugin gave before `start`
+  int64_t stream; // of cudaforSetDefaultStream, or ACCORD_UNSET
+} accord_allocation;
+// Adds memory that accord_allocate did not give, and takes it out.
+void accord_record_memory(accord_device *device, int kind, void *start, size_t bytes);
+void accord_forget_memory(const void *start);
+// An allocation that overlaps the bytes. If there is none, its kind is ACCORD_NO_MEMORY and its start NULL.
+accord_allocation accord_allocation_at(const void *start, size_t bytes);
+int accord_memory_kind(const void *address);
+
+// The plugin's `allocate` and `release`, for the program's own memory. Data clauses take device and managed
+// memory from here as present at its own address.
 accord_status accord_allocate(accord_device *device, accord_memory kind, size_t bytes, void **address);
+// Whether accord_release takes the address. For any other it answers ACCORD_INVALID_VALUE.
+bool accord_owns(const void *address);
 accord_status accord_release(void *address);
+// `accord_allocate` and `accord_release` of device memory, in the order of a stream where the device can do
+// that.
+accord_status accord_allocate_on(accord_device *device, size_t bytes, void **address, accord_stream stream);
+accord_status accord_release_on(void *address, accord_stream stream);
+void accord_make_lasting(const void *address);
 // free() for the program's memory, of any kind. Its mappings end with it.
 void accord_deallocate(void *address);
 // Has a function called ahead of each, with the size of the block.
 void accord_observe_frees(void (*observe)(void *address, size_t bytes));
-// The kind of the accord_allocate block that holds `address`, or -1.
-int accord_memory_kind(const void *address);
+// Frees the program's device memory, and unpins what it registered. The device is idle.
+accord_status accord_reset_memory(accord_device *device);
+// Sets the stream of the allocation or variable at these bytes; takes a stream from all that have it.
+void accord_tie_stream(void *start, size_t bytes, int64_t stream);
+void accord_untie_stream(int64_t stream);
+// Whether some image was built with -gpu=unified: kernels then reach all host memory, and it needs no
+// mapping.
+extern _Atomic bool accord_unified;
 
 // The plugin's `launch` and `copy`, with notification, timing and ACCORD_SYNCHRONOUS. `site` may be NULL.
 accord_status accord_launch_grid(accord_device *device, const accord_grid *grid, accord_stream stream);
@@ -64,7 +99,6 @@ extern _Atomic size_t accord_heap_asked;
 typedef struct accord_gang {
   int32_t index[3];
   const accord_grid *grid;
-  void *shared; // its dynamic shared memory
 } accord_gang;
 // NULL outside a kernel.
 const accord_gang *accord_current_gang(void);

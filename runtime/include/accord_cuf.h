@@ -99,5 +99,7 @@ void accord_cuf_run(accord_region *region, accord_launch *launch);
 void *accord_cpu_shared(const void *key, int64_t bytes);
 // Lets the block's other threads run first.
 void accord_cpu_yield(void);
+// The same, if this thread seems to be waiting for one of them.
+void accord_cpu_poll(void);
 
 #endif

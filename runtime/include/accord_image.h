@@ -9,9 +9,11 @@
 enum { ACCORD_IMAGE_VERSION = 2 };
 
 enum accord_image_flag {
-  ACCORD_IMAGE_HEAP = 1,  // device code calls malloc: the GPU needs a large heap
-  ACCORD_IMAGE_STACK = 2, // device code recurses or has frames of run-time size: the GPU needs deep stacks
-  ACCORD_IMAGE_ARENA = 4, // device code may take storage from the arena (accord_arena.h)
+  ACCORD_IMAGE_HEAP = 1,     // device code calls malloc: the GPU needs a large heap
+  ACCORD_IMAGE_STACK = 2,    // device code recurses or has frames of run-time size: the GPU needs deep stacks
+  ACCORD_IMAGE_ARENA = 4,    // device code may take storage from the arena (accord_arena.h)
+  ACCORD_IMAGE_OUTPUT = 8,   // device code prints
+  ACCORD_IMAGE_UNIFIED = 16, // built with -gpu=unified
 };
 
 // A kernel or a global of the check device's code.
@@ -40,8 +42,8 @@ typedef struct accord_image {
 // it, so this also keeps a shared library from being unloaded.
 void accord_register_image(const accord_image *image);
 
-// A GPU kernel ends the program by filling this record and trapping. A trap loses the device's memory and
-// its buffered output, so the record is host memory that the GPU can write. The runtime stores its address
+// A GPU kernel ends the program by filling this record and trapping. A trap loses the device's memory,
+// so the record is host memory that the GPU can write. The runtime stores its address
 // in the image's 8-byte global ACCORD_STOP_SYMBOL, where there is one, and exits as the record says.
 #define ACCORD_STOP_SYMBOL "accord_dev_stop_record"
 typedef struct accord_stop_record {
@@ -49,5 +51,15 @@ typedef struct accord_stop_record {
   int32_t status;  // the process's exit status
   char text[504];  // a line for stderr, or empty; zeroed at first
 } accord_stop_record;
+
+// Kernels print into a ring of host memory, which a trap does not lose either. A statement's text takes a
+// word that holds its length times 256, and then whole words. That first word is written last. It alone
+// starts with a zero byte, and the host clears what it has read. ACCORD_OUTPUT_SYMBOL points to this, in
+// device memory.
+#define ACCORD_OUTPUT_SYMBOL "accord_dev_output"
+typedef struct accord_output {
+  uint64_t reserved, capacity; // words that kernels have ever taken; words of the ring
+  uint64_t *ring;              // followed by the count of words that the host has ever read
+} accord_output;
 
 #endif

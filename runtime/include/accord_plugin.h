@@ -19,11 +19,18 @@ enum {
   ACCORD_DRIVER_TOO_OLD = 35,
   ACCORD_NO_DEVICE = 100,
   ACCORD_INVALID_DEVICE = 101,
+  ACCORD_UNSUPPORTED_LIMIT = 215,
   ACCORD_INVALID_HANDLE = 400,
   ACCORD_NOT_FOUND = 500,
   ACCORD_NOT_READY = 600,
+  ACCORD_ILLEGAL_ADDRESS = 700,
   ACCORD_NOT_SUPPORTED = 801,
 };
+
+// CUDA numbers the faults of a running kernel from 700 to 719, among a few errors that are no faults.
+static inline bool accord_is_fault(accord_status status) {
+  return status == 700 || status == 702 || status == 710 || (status >= 714 && status <= 719);
+}
 
 // On the GPU these are CUstream and CUevent. The NULL stream is CUDA's legacy default stream, which also
 // carries OpenACC's synchronous work.
@@ -86,6 +93,8 @@ typedef struct accord_device {
   int number;
   accord_properties properties; // filled by `describe` before `open`
   void *state;                  // the plugin's own
+  _Atomic accord_status fault;  // of a kernel; as in CUDA, it stays
+  _Atomic bool fault_returned;  // a routine has given it to the program
 } accord_device;
 
 // Any thread may call any function at any time after `open`. Those that take a stream only queue their work:
@@ -96,13 +105,18 @@ typedef struct accord_plugin {
   bool shares_memory; // no present table and no copies; kernels are `cpu` functions
   bool immediate;     // queued work is in fact done when the call returns, so the core keeps nothing alive
   const struct accord_observer *observer; // or NULL
+  const struct accord_card *card;         // or NULL
 
-  // The number of devices. When it is 0, `why` says what is missing and how to mend it.
+  // The number of devices. When it is 0, `why` says what is missing and how to mend it. It is -1 if
+  // a driver is installed and fails.
   int (*count)(const char **why);
   accord_status (*describe)(int number, accord_properties *properties);
   accord_status (*open)(accord_device *device);
-  // Makes the device the calling thread's for other libraries too. Optional.
+  // Makes the device the calling thread's for other libraries too. No other function changes that. Optional.
   accord_status (*select)(accord_device *device);
+  // The device that another library has chosen for this thread since the last call or `select`, or -1.
+  // Optional.
+  int (*chosen_elsewhere)(void);
   // Gives back what `shutdown` can. The device stays usable. Optional.
   accord_status (*trim)(accord_device *device);
   // Adds an image's code and globals. Each image is loaded once on each open device. Optional.
@@ -112,11 +126,6 @@ typedef struct accord_plugin {
                           void **address, size_t *bytes);
   // Words for a status that this thread just got, with the remedy if one is known. Optional.
   const char *(*explain)(accord_device *device, accord_status status);
-  // A CUdevice_attribute, for what the properties lack. Optional.
-  accord_status (*attribute)(int number, int attribute, int *value);
-
-  // Raises a CUlimit to at least so many bytes. Optional.
-  accord_status (*raise_limit)(accord_device *device, int limit, size_t bytes);
 
   // Memory is aligned to 256 bytes. `release` is given the kind and the address that `allocate` had.
   accord_status (*allocate)(accord_device *device, accord_memory kind, size_t bytes, void **address);
@@ -147,6 +156,39 @@ typedef struct accord_plugin {
   // On a device that shares memory: how many gangs a launch from this thread can run at once.
   int (*team_size)(void);
 } accord_plugin;
+
+// The part of CUDA's runtime API that only a card has. Numbers and flags are CUDA's. On other devices
+// runtime/cudafor answers as for one plain card.
+typedef struct accord_card {
+  accord_status (*attribute)(int number, int attribute, int *value);
+  accord_status (*set_flags)(int number, unsigned flags);
+  accord_status (*get_flags)(int number, unsigned *flags);
+  accord_status (*set_limit)(accord_device *device, int limit, size_t value);
+  accord_status (*get_limit)(accord_device *device, int limit, size_t *value);
+  accord_status (*can_access_peer)(int number, int peer, int *can);
+  accord_status (*access_peer)(accord_device *device, accord_device *peer, bool enable);
+  accord_status (*profile)(accord_device *device, bool start);
+
+  // `allocate` and `release` of ACCORD_MEMORY_DEVICE, in the order of a stream.
+  accord_status (*allocate_on)(accord_device *device, size_t bytes, void **address, accord_stream stream);
+  accord_status (*release_on)(accord_device *device, void *address, accord_stream stream);
+  accord_status (*pin)(accord_device *device, void *host, size_t bytes, unsigned flags);
+  accord_status (*unpin)(accord_device *device, void *host);
+  accord_status (*pinned_address)(accord_device *device, void *host, void **address);
+  // `place` is a device's number, or -1 for the host.
+  accord_status (*prefetch)(accord_device *device, void *start, size_t bytes, int place,
+                            accord_stream stream);
+  accord_status (*advise)(accord_device *device, void *start, size_t bytes, int advice, int place);
+
+  accord_status (*create_stream)(accord_device *device, unsigned flags, int priority, accord_stream *stream);
+  accord_status (*stream_priority)(accord_device *device, accord_stream stream, int *priority);
+  accord_status (*priority_range)(accord_device *device, int *least, int *greatest);
+  accord_status (*create_event)(accord_device *device, unsigned flags, accord_event *event);
+
+  // How many blocks of a kernel one processor holds at once.
+  accord_status (*occupancy)(accord_device *device, accord_site *kernel, int threads, size_t shared_bytes,
+                             int *blocks);
+} accord_card;
 
 // Host memory that has a copy on a device: an entry of the present table.
 typedef struct accord_mapping {

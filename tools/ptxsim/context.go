@@ -12,6 +12,7 @@ import (
 type context struct {
 	number   int
 	retained int
+	flags    uint32
 	device   *sim.Device
 	fault    result // sticks until the context is reset
 	used     int    // bytes allocated
@@ -74,7 +75,8 @@ func (c *context) reset() {
 		s.done, s.queue = s.end().count, nil
 	}
 	*c = context{number: c.number, retained: c.retained, printfLimit: 1 << 20}
-	c.device = &sim.Device{Memory: memory, StackLimit: 1 << 10, HeapLimit: 8 << 20, Printf: format}
+	c.device = &sim.Device{Memory: memory, StackLimit: 1 << 10, HeapLimit: 8 << 20, Printf: format,
+		Pageable: card.pageable, Peers: map[*sim.Device]bool{}}
 	c.legacy = c.newStream(true)
 }
 
@@ -128,6 +130,72 @@ func cuCtxSetCurrent(handle uint64) int32 {
 	})
 }
 
+//export cuCtxGetDevice
+func cuCtxGetDevice(device *int32) int32 {
+	return initialized(func() {
+		if current() == nil {
+			answer(invalidContext)
+		}
+		put(device, int32(current().number))
+	})
+}
+
+//export cuDevicePrimaryCtxSetFlags_v2
+func cuDevicePrimaryCtxSetFlags_v2(device int32, flags uint32) int32 {
+	return initialized(func() {
+		const allowed = 0xf7 // a primary context always maps host memory
+		if flags&^allowed != 0 {
+			refuse(invalidValue, "unknown flags %#x", flags)
+		}
+		primary(device).flags = flags
+	})
+}
+
+//export cuDevicePrimaryCtxGetState
+func cuDevicePrimaryCtxGetState(device int32, flags *uint32, active *int32) int32 {
+	return initialized(func() {
+		put(flags, primary(device).flags)
+		put(active, int32(min(primary(device).retained, 1)))
+	})
+}
+
+//export cuDeviceCanAccessPeer
+func cuDeviceCanAccessPeer(can *int32, device, peer int32) int32 {
+	return initialized(func() { put(can, int32(truth(primary(device) != primary(peer) && card.peers))) })
+}
+
+func accessPeer(handle uint64, enable bool, refusal result) result {
+	return inContext(func(c *context) {
+		if handle-contextHandles >= uint64(len(contexts)) || contexts[handle-contextHandles] == c {
+			refuse(invalidContext, "%#x is not the context of another device", handle)
+		}
+		peer := contexts[handle-contextHandles].device
+		if enable && !card.peers {
+			answer(peerAccessUnsupported)
+		}
+		if c.device.Peers[peer] == enable {
+			answer(refusal)
+		}
+		c.device.Peers[peer] = enable
+	})
+}
+
+//export cuCtxEnablePeerAccess
+func cuCtxEnablePeerAccess(peer uint64, _ uint32) int32 {
+	return accessPeer(peer, true, peerAccessAlreadyEnabled)
+}
+
+//export cuCtxDisablePeerAccess
+func cuCtxDisablePeerAccess(peer uint64) int32 { return accessPeer(peer, false, peerAccessNotEnabled) }
+
+// No profiler is ever attached, and a driver then does nothing either.
+//
+//export cuProfilerStart
+func cuProfilerStart() int32 { return inContext(func(*context) {}) }
+
+//export cuProfilerStop
+func cuProfilerStop() int32 { return cuProfilerStart() }
+
 //export cuCtxSynchronize
 func cuCtxSynchronize() int32 { return inContext((*context).synchronize) }
 
@@ -147,7 +215,7 @@ func (c *context) limit(which int32) *int {
 	case heapSizeLimit:
 		return &c.device.HeapLimit
 	}
-	refuse(invalidValue, "there is no limit %d", which)
+	answer(unsupportedLimit)
 	return nil
 }
 

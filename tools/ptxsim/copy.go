@@ -79,7 +79,7 @@ func (c *context) use(spans ...span) bool {
 // transfer returns as early, and copies as late, as the reference allows.
 func transfer(to, from place, e extent, handle uint64, async bool) result {
 	return inContext(func(c *context) {
-		s := c.stream(handle)
+		s := c.anyStream(handle)
 		if e.width == 0 || e.height == 0 {
 			return
 		}
@@ -109,7 +109,7 @@ func transfer(to, from place, e extent, handle uint64, async bool) result {
 				moveRows(target, source, e)
 			}
 		})
-		plain := func(s span) bool { return s.region == nil || s.region.Kind == sim.Pinned }
+		plain := func(s span) bool { return s.region == nil || s.region.Kind >= sim.Pinned }
 		if !staged && (!async && (target.onHost() || source.onHost()) || source.region == nil ||
 			plain(target) && plain(source)) {
 			end.wait()

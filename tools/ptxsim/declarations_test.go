@@ -19,9 +19,7 @@ func TestRuntimeDeclarationsMatchCUDAHeader(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "declarations")
 	harness.Must(t, "", nil, "gcc", "-I", filepath.Dir(toolchain.CUDAHeader()), "-I", filepath.Join(harness.Root(), "runtime"),
 		"testdata/declarations.c", filepath.Join(simulator, "libcuda.so.1"), "-o", program)
-	// The one old version is used on purpose, for drivers before 12.8. An older cuda.h knows no other.
-	const wanted = "cuEventElapsedTime is cuEventElapsedTime_v2\n"
-	if said := harness.Must(t, "", harness.GPUEnv(t), program); said != wanted && said != "" {
+	if said := harness.Must(t, "", harness.GPUEnv(t), program); said != "" {
 		t.Errorf("symbols that differ from those of cuda.h:\n%s", said)
 	}
 }

@@ -10,6 +10,7 @@ const (
 	registersPerSM      = 64 << 10
 	standardSharedBytes = 48 << 10
 	optInSharedBytes    = 96 << 10
+	sharedUnit          = 128
 	maxLocalBytes       = 512 << 10
 	maxPitch            = 1<<31 - 1
 	pitchAlign          = 512
@@ -45,10 +46,12 @@ func attributes(number int) map[int32]int {
 		41: 1,                    // UNIFIED_ADDRESSING
 		75: card.capability / 10, // COMPUTE_CAPABILITY_MAJOR
 		76: card.capability % 10, // COMPUTE_CAPABILITY_MINOR
+		78: 1,                    // STREAM_PRIORITIES_SUPPORTED
 		81: optInSharedBytes,     // MAX_SHARED_MEMORY_PER_MULTIPROCESSOR
 		82: registersPerSM,       // MAX_REGISTERS_PER_MULTIPROCESSOR
 		83: 1,                    // MANAGED_MEMORY
 		87: 2,                    // SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
+		88: truth(card.pageable), // PAGEABLE_MEMORY_ACCESS
 		89: 1,                    // CONCURRENT_MANAGED_ACCESS
 		91: 1,                    // CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM
 		95: 1,                    // COOPERATIVE_LAUNCH
@@ -56,7 +59,15 @@ func attributes(number int) map[int32]int {
 		99: 1,                    // HOST_REGISTER_SUPPORTED
 
 		106: maxResidentBlocks, // MAX_BLOCKS_PER_MULTIPROCESSOR
+		115: 1,                 // MEMORY_POOLS_SUPPORTED
 	}
+}
+
+func truth(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 // primary returns the context of a device.

@@ -27,6 +27,7 @@ func main() {}
 type settings struct {
 	devices, capability, multiprocessors int
 	memory, registers, driver            int
+	pageable, peers                      bool
 	counts                               *os.File
 }
 
@@ -53,6 +54,7 @@ func readSettings() settings {
 		devices: setting("PTXSIM_DEVICES", 1), capability: setting("PTXSIM_CC", 80),
 		multiprocessors: setting("PTXSIM_SMS", 2), memory: setting("PTXSIM_MEMORY_MB", 8192) << 20,
 		registers: max(1, setting("PTXSIM_REGISTERS", 32)), driver: driverVersion(),
+		pageable: setting("PTXSIM_PAGEABLE", 0) != 0, peers: setting("PTXSIM_PEERS", 1) != 0,
 	}
 	if path := os.Getenv("PTXSIM_COUNTS"); path != "" {
 		var err error

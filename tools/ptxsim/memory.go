@@ -42,18 +42,26 @@ func contextOf(r *sim.Region) *context {
 	return contexts[slices.IndexFunc(contexts, func(c *context) bool { return c.device == r.Device })]
 }
 
-// release frees an allocation of one of the kinds, once its device is idle.
-func release(address uint64, kinds ...sim.Kind) {
+func allocationAt(address uint64, kinds ...sim.Kind) *sim.Region {
 	r := memory.Find(address)
 	if r == nil || r.Base != address || r.Name != "" || !slices.Contains(kinds, r.Kind) {
 		refuse(invalidValue, "%#x is not the start of a live allocation of this kind", address)
 	}
-	c := contextOf(r)
-	c.synchronize()
+	return r
+}
+
+func free(r *sim.Region) {
 	if r.Kind == sim.Allocated {
-		c.used -= len(r.Data)
+		contextOf(r).used -= len(r.Data)
 	}
 	memory.Free(r)
+}
+
+// release frees an allocation of one of the kinds, once its device is idle.
+func release(address uint64, kinds ...sim.Kind) {
+	r := allocationAt(address, kinds...)
+	contextOf(r).synchronize()
+	free(r)
 }
 
 //export cuMemAlloc_v2
@@ -96,5 +104,82 @@ func cuMemGetInfo_v2(free, total *uint64) int32 {
 	return inContext(func(c *context) {
 		put(free, uint64(card.memory-c.used))
 		put(total, uint64(card.memory))
+	})
+}
+
+//export cuMemAllocAsync
+func cuMemAllocAsync(address *uint64, size, stream uint64) int32 {
+	return inContext(func(c *context) { put(address, c.anyStream(stream).context.allocate(sim.Allocated, size)) })
+}
+
+//export cuMemFreeAsync
+func cuMemFreeAsync(address, stream uint64) int32 {
+	return inContext(func(c *context) {
+		r := allocationAt(address, sim.Allocated)
+		c.anyStream(stream).enqueue(func() { free(r) })
+	})
+}
+
+//export cuMemHostRegister_v2
+func cuMemHostRegister_v2(address, size uint64, flags uint32) int32 {
+	return inContext(func(c *context) {
+		if address == 0 || size == 0 || flags > 15 || memory.IsDevice(address) {
+			refuse(invalidValue, "%d bytes at %#x, with the flags %#x", size, address, flags)
+		}
+		if !memory.Register(c.device, hostBytes(address, int(size))) {
+			answer(alreadyRegistered)
+		}
+	})
+}
+
+//export cuMemHostUnregister
+func cuMemHostUnregister(address uint64) int32 {
+	return inContext(func(*context) {
+		if r := memory.Find(address); r == nil || r.Kind != sim.Registered {
+			answer(notRegistered)
+		}
+		release(address, sim.Registered)
+	})
+}
+
+//export cuMemHostGetDevicePointer_v2
+func cuMemHostGetDevicePointer_v2(out *uint64, address uint64, flags uint32) int32 {
+	return inContext(func(*context) {
+		if r := memory.Find(address); r == nil || r.Kind < sim.Pinned || flags != 0 {
+			answer(invalidValue)
+		}
+		put(out, address)
+	})
+}
+
+// movable refuses what cannot be prefetched or advised on. Where memory is has no effect here.
+func movable(address, size uint64, device int32) {
+	if device != -1 {
+		primary(device)
+	}
+	r := memory.Find(address)
+	if r == nil && card.pageable && !memory.IsDevice(address) {
+		return
+	}
+	if r == nil || r.Kind != sim.Managed || size == 0 || size > uint64(len(r.Data))-(address-r.Base) {
+		answer(invalidValue)
+	}
+}
+
+//export cuMemPrefetchAsync
+func cuMemPrefetchAsync(address, size uint64, device int32, stream uint64) int32 {
+	return inContext(func(c *context) {
+		movable(address, size, device)
+		c.anyStream(stream).enqueue(nil)
+	})
+}
+
+//export cuMemAdvise
+func cuMemAdvise(address, size uint64, advice, device int32) int32 {
+	return inContext(func(*context) {
+		if advice < 1 || advice > 6 {
+			refuse(invalidValue, "there is no advice %d", advice)
+		}
+		movable(address, size, device)
 	})
 }

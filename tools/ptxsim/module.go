@@ -110,8 +110,11 @@ func cuModuleGetGlobal_v2(address, size *uint64, moduleHandle uint64, name unsaf
 	})
 }
 
-// threadsByRegisters is how many threads a multiprocessor has registers for.
-func threadsByRegisters() int { return registersPerSM / card.registers / warpSize * warpSize }
+// threadsByRegisters is how many threads a multiprocessor has registers for. Each of its four parts hands them to
+// whole warps, eight for each thread at a time.
+func threadsByRegisters() int {
+	return registersPerSM / 4 / ((card.registers + 7) / 8 * 8 * warpSize) * 4 * warpSize
+}
 
 func (f *function) maxThreads() int {
 	if f.MaxThreads > 0 {
@@ -127,7 +130,17 @@ func (f *function) residentBlocks(threads, dynamicShared int) int {
 	}
 	threads = (threads + warpSize - 1) / warpSize * warpSize
 	return min(maxResidentBlocks, max(1, min(maxResidentThreads, threadsByRegisters())/threads),
-		optInSharedBytes/max(1, f.SharedBytes+dynamicShared))
+		optInSharedBytes/max(1, (f.SharedBytes+dynamicShared+sharedUnit-1)/sharedUnit*sharedUnit))
+}
+
+//export cuOccupancyMaxActiveBlocksPerMultiprocessor
+func cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks *int32, handle uint64, threads int32, dynamicShared uint64) int32 {
+	return inContext(func(c *context) {
+		if threads < 1 {
+			refuse(invalidValue, "a block of %d threads", threads)
+		}
+		put(blocks, int32(within[*function](c, handle).residentBlocks(int(threads), int(dynamicShared))))
+	})
 }
 
 // The values of CUfunction_attribute that can be set.

@@ -15,6 +15,8 @@ const (
 	noDevice                  = 100
 	invalidDevice             = 101
 	invalidContext            = 201
+	unsupportedLimit          = 215
+	peerAccessUnsupported     = 217
 	invalidPTX                = 218
 	unsupportedPTXVersion     = 222
 	invalidHandle             = 400
@@ -22,8 +24,12 @@ const (
 	notReady                  = 600
 	illegalAddress            = 700
 	launchOutOfResources      = 701
+	peerAccessAlreadyEnabled  = 704
+	peerAccessNotEnabled      = 705
 	contextIsDestroyed        = 709
 	assertFailed              = 710
+	alreadyRegistered         = 712
+	notRegistered             = 713
 	hardwareStackError        = 714
 	illegalInstruction        = 715
 	misalignedAddress         = 716
@@ -46,6 +52,8 @@ var results = map[result][2]string{
 	invalidDevice:             {"CUDA_ERROR_INVALID_DEVICE", "invalid device ordinal"},
 	invalidContext:            {"CUDA_ERROR_INVALID_CONTEXT", "invalid device context"},
 	209:                       {"CUDA_ERROR_NO_BINARY_FOR_GPU", "no kernel image suits the device"},
+	unsupportedLimit:          {"CUDA_ERROR_UNSUPPORTED_LIMIT", "the card has no such limit"},
+	peerAccessUnsupported:     {"CUDA_ERROR_PEER_ACCESS_UNSUPPORTED", "the two cards cannot reach each other"},
 	invalidPTX:                {"CUDA_ERROR_INVALID_PTX", "a PTX JIT compilation failed"},
 	221:                       {"CUDA_ERROR_JIT_COMPILER_NOT_FOUND", "PTX JIT compiler library not found"},
 	unsupportedPTXVersion:     {"CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "the PTX is newer than the driver"},
@@ -55,8 +63,12 @@ var results = map[result][2]string{
 	illegalAddress:            {"CUDA_ERROR_ILLEGAL_ADDRESS", "an illegal memory access was encountered"},
 	launchOutOfResources:      {"CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES", "too many resources requested for launch"},
 	702:                       {"CUDA_ERROR_LAUNCH_TIMEOUT", "the launch timed out"},
+	peerAccessAlreadyEnabled:  {"CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED", "peer access is already enabled"},
+	peerAccessNotEnabled:      {"CUDA_ERROR_PEER_ACCESS_NOT_ENABLED", "peer access has not been enabled"},
 	contextIsDestroyed:        {"CUDA_ERROR_CONTEXT_IS_DESTROYED", "context is destroyed"},
 	assertFailed:              {"CUDA_ERROR_ASSERT", "device-side assert triggered"},
+	alreadyRegistered:         {"CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED", "the memory is already registered"},
+	notRegistered:             {"CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED", "the memory is not registered"},
 	hardwareStackError:        {"CUDA_ERROR_HARDWARE_STACK_ERROR", "hardware stack error"},
 	illegalInstruction:        {"CUDA_ERROR_ILLEGAL_INSTRUCTION", "an illegal instruction was encountered"},
 	misalignedAddress:         {"CUDA_ERROR_MISALIGNED_ADDRESS", "misaligned address"},

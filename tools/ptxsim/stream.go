@@ -12,6 +12,7 @@ type stream struct {
 	owned
 	blocking  bool // it stays in order with the legacy stream
 	destroyed bool
+	priority  int32
 	queue     []work
 	done      int // how much work has run
 	queried   int // how much had been issued at the last query
@@ -34,6 +35,7 @@ const (
 
 	legacyStreamHandle = 1
 	nonBlockingFlag    = 1
+	greatestPriority   = -5
 
 	disableTimingFlag = 2
 	allEventFlags     = 7
@@ -132,11 +134,31 @@ func (c *context) synchronize() {
 
 //export cuStreamCreate
 func cuStreamCreate(handle *uint64, flags uint32) int32 {
+	return cuStreamCreateWithPriority(handle, flags, 0)
+}
+
+//export cuCtxGetStreamPriorityRange
+func cuCtxGetStreamPriorityRange(least, greatest *int32) int32 {
+	return inContext(func(*context) {
+		put(least, 0)
+		put(greatest, greatestPriority)
+	})
+}
+
+//export cuStreamGetPriority
+func cuStreamGetPriority(handle uint64, priority *int32) int32 {
+	return inContext(func(c *context) { put(priority, c.anyStream(handle).priority) })
+}
+
+//export cuStreamCreateWithPriority
+func cuStreamCreateWithPriority(handle *uint64, flags uint32, priority int32) int32 {
 	return inContext(func(c *context) {
 		if flags > nonBlockingFlag {
 			refuse(invalidValue, "unknown flags %#x", flags)
 		}
-		put(handle, newHandle(c.newStream(flags == 0)))
+		s := c.newStream(flags == 0)
+		s.priority = min(max(priority, greatestPriority), 0)
+		put(handle, newHandle(s))
 	})
 }
 

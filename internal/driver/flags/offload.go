@@ -25,12 +25,9 @@ var accWords = []flag{
 var gpuWords = []flag{
 	{"cc* | sm_*", "The compute capability, as in `cc80`. The program holds PTX for the lowest one named, which runs on all later ones.", arch},
 	{"ccnative", "That of this machine's GPU.", set(func(o *Options) { o.ArchNative = true })},
-	{"managed | mem:managed", "Allocatable arrays live in managed memory.", set(func(o *Options) { o.Managed = true })},
-	{"nomanaged | mem:separate", "They do not (the default).", set(func(o *Options) { o.Managed = false })},
-	{"unified | mem:unified", "Warns, and stands for `managed`.", set(func(o *Options) {
-		o.Managed = true
-		o.Warnings = append(o.Warnings, "-gpu=unified is taken as -gpu=managed: only allocatable data is shared with the device")
-	})},
+	{"managed | mem:managed", "Allocatable arrays live in managed memory.", set(func(o *Options) { o.Managed, o.Unified = true, false })},
+	{"nomanaged | mem:separate", "They do not (the default).", set(func(o *Options) { o.Managed, o.Unified = false, false })},
+	{"unified | mem:unified", "Kernels use all host memory in place. The card must reach pageable memory.", set(func(o *Options) { o.Managed, o.Unified = true, true })},
 	{"fastmath", "Faster and less exact math on the GPU.", set(func(o *Options) { o.GPUFastMath = true })},
 	{"nofma", "As `-Mnofma`.", set(func(o *Options) { o.NoFMA = true })},
 	{"fma", "As `-Mfma`.", set(func(o *Options) { o.NoFMA = false })},

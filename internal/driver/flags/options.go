@@ -53,6 +53,7 @@ type Options struct {
 	ArchNative   bool
 	MaxRegisters int
 	Managed      bool
+	Unified      bool // implies Managed
 	KeepPTX      bool
 	LineInfo     bool
 	GPUFastMath  bool

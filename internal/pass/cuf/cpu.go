@@ -42,13 +42,22 @@ func needsFibers(body *mlir.Op, symbols map[string]*mlir.Op) string {
 				if reason := search(callee); reason != "" {
 					return reason
 				}
-			case procedureKind(callee) != "" && !strings.HasPrefix(name, "__nv_") && name != "on_device":
+			case isForeignProcedure(callee):
 				return fmt.Sprintf("it calls %s, which is in another file and may synchronize", fir.ProcedureName(callee))
 			}
+		}
+		if len(polls(function, symbols)) > 0 {
+			return "a thread may wait in a loop for another"
 		}
 		return ""
 	}
 	return search(body)
+}
+
+// isForeignProcedure reports whether a function without a body is a device procedure of another file.
+func isForeignProcedure(callee *mlir.Op) bool {
+	name := callee.Symbol()
+	return procedureKind(callee) != "" && !strings.HasPrefix(name, "__nv_") && name != "on_device"
 }
 
 func declaresVolatile(op *mlir.Op) bool {
@@ -175,6 +184,11 @@ func Specialize(c *pass.Context) {
 	for _, function := range fir.Functions(c.Host) {
 		if procedureKind(function) != "" && slices.ContainsFunc(function.Collect(hlfir.DeclareOp), declaresVolatile) {
 			takeTurns(function)
+		}
+		if procedureKind(function) != "" {
+			for _, op := range polls(function, symbols) {
+				fir.Before(op).Call("accord_cpu_poll", nil)
+			}
 		}
 		for _, op := range function.Collect(fir.CallOp, fir.AddressOfOp) {
 			name, isLibrary := strings.CutPrefix(fir.Callee(op), "accord_dev_")

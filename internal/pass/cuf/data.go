@@ -60,6 +60,10 @@ func Data(c *pass.Context) {
 			lowerTransfer(c, op)
 		case cufir.SyncDescriptorOp, cufir.SetAllocatorIdxOp:
 			op.Erase()
+		case fir.CallOp:
+			if fir.Callee(op) == "_FortranACUFSyncGlobalDescriptor" { // the store before it is published
+				op.Erase()
+			}
 		case std.ReturnOp:
 			if result := only(op.Operands); result != nil && fir.IsBox(result.Type) && !fir.IsPointer(result.Type) && dataSpace(result) == device && inHostCode(op) {
 				c.Errorf(op, "the result of '%s' cannot be a device allocatable", fir.ProcedureName(op.Enclosing(std.FuncOp)))

@@ -1,6 +1,7 @@
 package cuf
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func HostAccess(c *pass.Context) {
 				value = b.Value(fir.ConvertOp, value.Type, mlir.Values(value), mlir.Named("cuf.data_attr", "#cuf.cuda<device>"))
 			}
 			op.SetOperand(0, value)
-		case op.Is(fir.StoreOp, fir.CopyOp, hlfir.AssignOp) && isDeviceOnly(op.Operands[1]) && !isOwnDescriptor(op.Operands[1]):
+		case op.Is(fir.StoreOp, fir.CopyOp, hlfir.AssignOp) && isDeviceOnly(op.Operands[1]) && (op.Is(hlfir.AssignOp) || !isOwnDescriptor(op.Operands[1])):
 			lowerWrite(c, op)
 		case op.Is(hlfir.YieldOp) && isDeviceOnly(op.Operands[0]):
 			c.Errorf(op, "host code cannot use the device variable '%s' in WHERE, FORALL or with a vector subscript", analysis.Root(op.Operands[0]).Name())
@@ -207,7 +208,10 @@ func packOnDevice(c *pass.Context, op *mlir.Op, s space) {
 // lowerWrite turns a store or an assignment that flang made no transfer of into one.
 func lowerWrite(c *pass.Context, op *mlir.Op) {
 	b, from, to, flags := fir.Before(op), op.Operands[0], op.Operands[1], toDevice
-	if fir.IsExpr(from.Type) || fir.IsHolder(to.Type) {
+	if fir.IsExpr(from.Type) && fir.Rank(from.Type) > 0 && fir.IsTrivial(fir.Element(from.Type)) {
+		from = inHostMemory(op, from)
+	}
+	if fir.IsExpr(from.Type) || fir.IsHolder(to.Type) && !isOwnDescriptor(to) {
 		c.Errorf(op, "host code cannot make this assignment to the device variable '%s'", analysis.Root(to).Name())
 		c.Note("assign the value to a host variable, and that to the device variable")
 		return
@@ -217,6 +221,21 @@ func lowerWrite(c *pass.Context, op *mlir.Op) {
 	}
 	assign(c, b, op, to, from, flags)
 	op.Erase()
+}
+
+// inHostMemory gives the value of an array expression a variable, until op is done.
+func inHostMemory(op *mlir.Op, value *mlir.Value) *mlir.Value {
+	b := fir.Before(op)
+	shape := b.Value(hlfir.ShapeOfOp, mlir.Type(fmt.Sprintf("!fir.shape<%d>", fir.Rank(value.Type))), mlir.Values(value))
+	t := mlir.Type(strings.Replace(string(value.Type), "!hlfir.expr", "!fir.array", 1))
+	variable := fir.Ref(t)
+	if fir.Bytes(t) == fir.Unknown {
+		variable = fir.Box(t)
+	}
+	stored := b.Op(hlfir.AssociateOp, mlir.Values(value, shape), []mlir.Type{variable, fir.Ref(t), fir.I1},
+		mlir.Named("operandSegmentSizes", mlir.DenseAttr(fir.I32, 1, 1, 0)))
+	fir.After(op).Op(hlfir.EndAssociateOp, stored.Results[1:], nil)
+	return stored.Results[0]
 }
 
 // lowerRuntimeCall handles device data that flang passes to its own runtime.

@@ -65,7 +65,7 @@ func Extract(c *pass.Context) {
 		eraseUnneeded(function)
 	}
 	for _, global := range c.Host.Body().Ops() {
-		if global.Is(fir.GlobalOp) && global.Has("acc.declare") && fir.IsDefined(global) {
+		if global.Is(fir.GlobalOp) && global.Has("acc.declare") && fir.IsDefined(global) && !e.staysOnHost(global) {
 			e.add(global.Symbol(), nil)
 		}
 	}
@@ -74,6 +74,7 @@ func Extract(c *pass.Context) {
 		return
 	}
 	for op := c.Device.Body().First; op != nil; op = op.Next {
+		e.useHostGlobals(op)
 		for inner := range op.All() {
 			for _, name := range analysis.RefersDirectly(inner, e.host) {
 				e.add(name, inner)

@@ -76,7 +76,7 @@ func (d declarer) declareAll(names []string) {
 
 // checkDeclared lets a saved local pass if it keeps its initial value, or if only the device has the procedure.
 func (d declarer) checkDeclared(use, global *mlir.Op) {
-	if !d.c.Options.SIMT() || global.Has("acc.declare") || global.Has(fir.SharedMark) || !fir.IsDefined(global) {
+	if !d.c.Options.SIMT() || d.c.Options.Unified || global.Has("acc.declare") || global.Has(fir.SharedMark) || !fir.IsDefined(global) {
 		return
 	}
 	if function := use.Enclosing(std.FuncOp); global.Attr("linkName") == `"internal"` && isLocalOf(global, function) {

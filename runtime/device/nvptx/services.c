@@ -1,11 +1,10 @@
-// The heap, output and STOP on NVIDIA GPUs, over the functions that the driver supplies.
+// The heap, output and STOP on NVIDIA GPUs.
 #include "accord_device_services.h"
 #include "accord_image.h"
 #include "nvptx.h"
 
 void *malloc(uint64_t bytes);
 void free(void *address);
-int vprintf(const char *format, __builtin_va_list arguments);
 
 void *accord_dev_heap_allocate(uint64_t bytes) { return malloc(bytes); }
 
@@ -17,10 +16,33 @@ void accord_dev_heap_free(void *address) {
     free(address);
 }
 
-void accord_dev_write(const char *lines) { vprintf("%s", (__builtin_va_list)&lines); }
-
-// Set by the runtime. The device link defines it, so that it stays visible.
+// Set by the runtime. The device link defines them, so that they stay visible.
 extern accord_stop_record *accord_dev_stop_record;
+extern accord_output *accord_dev_output;
+
+__attribute__((noinline, minsize)) void accord_dev_write(const char *lines) {
+  accord_output *out = accord_dev_output;
+  volatile uint64_t *ring = out->ring;
+  uint64_t length = 0, capacity = out->capacity;
+  while (lines[length])
+    length++;
+  if (!length)
+    return;
+  uint64_t words = 1 + (length + 7) / 8, first = __nvvm_atom_add_gen_ll((long long *)&out->reserved, words);
+  if (first + words - ring[capacity] > capacity)
+    accord_dev_stop(
+        1, "error: in device code: kernels have printed more between two waits than their buffer holds; "
+           "set ACCORD_CUDA_PRINTFIFOSIZE higher");
+  for (uint64_t i = 0, word = 0; i < length; i++) {
+    word |= (uint64_t)(unsigned char)lines[i] << i % 8 * 8;
+    if (i % 8 == 7 || i == length - 1)
+      ring[(first + 1 + i / 8) % capacity] = word, word = 0;
+  }
+  __nvvm_membar_sys();
+  ring[first % capacity] = length << 8;
+  __nvvm_membar_sys(); // ahead of another thread's trap
+}
+
 static int32_t stopping;
 
 __attribute__((noinline, cold, minsize)) void accord_dev_stop(int32_t status, const char *line) {

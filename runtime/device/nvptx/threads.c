@@ -41,6 +41,7 @@ INLINE int32_t accord_dev_barrier_and(int32_t predicate) { return __nvvm_bar0_an
 INLINE int32_t accord_dev_barrier_or(int32_t predicate) { return __nvvm_bar0_or(predicate); }
 INLINE int32_t accord_dev_barrier_count(int32_t predicate) { return __nvvm_bar0_popc(predicate); }
 
+// One pair serves all kernels, as the runtime runs cooperative launches one after another.
 static int32_t grid_arrivals, grid_generation;
 
 bool accord_dev_at_grid_barrier(void) { return *(volatile int32_t *)&grid_arrivals; }

@@ -188,10 +188,13 @@ func (w *warp) ownLocal(address uint64) uint64 {
 func (w *warp) region(a *access, address uint64) *Region {
 	d := w.block.grid.device
 	r := d.Memory.Find(address)
+	if r == nil && d.Pageable {
+		r = d.Memory.page(address)
+	}
 	switch {
 	case r == nil:
 		w.fail(StrayAddress, "%#x %s", address, d.Memory.Describe(address))
-	case r.Device != d && !r.OnHost():
+	case r.Device != d && !r.OnHost() && !d.Peers[r.Device]:
 		w.fail(StrayAddress, "%#x is memory of another device", address)
 	case r.Kind == Constant && a.writes:
 		w.fail(StrayAddress, "a store to the constant %s", r.Name)

@@ -14,7 +14,7 @@ import (
 // Kind says how a Region came to be.
 type Kind uint8
 
-// The kinds of region. The host can dereference Managed and Pinned ones alone.
+// The kinds of region. The host can dereference Managed, Pinned and Registered ones alone.
 const (
 	Allocated Kind = iota
 	Variable
@@ -22,6 +22,7 @@ const (
 	Heap
 	Managed
 	Pinned
+	Registered
 )
 
 // Region is one allocation. An access must lie wholly within a region.
@@ -140,6 +141,26 @@ func (m *Memory) Allocate(d *Device, kind Kind, size, align int) *Region {
 	return r
 }
 
+// Register makes a region of the program's own memory, unless a part of it is in one.
+func (m *Memory) Register(d *Device, data []byte) bool {
+	r := &Region{Base: addressOf(data), Data: data, Kind: Registered, Device: d, size: uint64(len(data))}
+	if last := m.below(r.Base + r.size - 1); last != nil && last.Base+last.size > r.Base {
+		return false
+	}
+	m.host = slices.Insert(m.host, after(m.host, r.Base), r)
+	return true
+}
+
+// page returns the page of the program's memory that holds address, or nil if none is mapped there.
+func (m *Memory) page(address uint64) *Region {
+	size := uint64(os.Getpagesize())
+	base := address / size * size
+	if _, _, errno := syscall.Syscall(syscall.SYS_MSYNC, uintptr(base), 1, syscall.MS_ASYNC); errno != 0 || m.IsDevice(address) {
+		return nil
+	}
+	return &Region{Base: base, Data: unsafe.Slice((*byte)(unsafe.Add(nil, base)), size), Kind: Registered}
+}
+
 // after returns the index of the first region that starts beyond address.
 func after(list []*Region, address uint64) int {
 	return sort.Search(len(list), func(i int) bool { return list[i].Base > address })
@@ -197,6 +218,8 @@ type Device struct {
 	Memory                *Memory
 	StackLimit, HeapLimit int
 	HeapUsed              int
+	Pageable              bool             // kernels reach all of the host's memory
+	Peers                 map[*Device]bool // whose allocations they reach
 	// Printf formats one C conversion, such as "%8.3f", with an int64, a float64 or a string.
 	Printf func(conversion string, value any) string
 }

@@ -1,6 +1,7 @@
 // Holds runtime/cuda/driver.h against the real cuda.h. Linked with ptxsim, it also shows that each symbol is
 // there.
 #include <cuda.h>
+#include <cudaTypedefs.h>
 #include <string.h>
 
 #include "cuda/driver.h"
@@ -37,4 +38,15 @@ _Static_assert(sizeof(struct copy_2d) == sizeof(CUDA_MEMCPY2D), "CUDA_MEMCPY2D")
       __builtin_printf("%s is %s\n", #name #version, TEXT(name));                                            \
   }
 
-int main(void) { CUDA_FUNCTIONS(FUNCTION) }
+// As in cudaProfilerTypedefs.h, which needs a header that is not in the runtime's package.
+typedef CUresult (*PFN_cuProfilerStart_v4000)(void), (*PFN_cuProfilerStop_v4000)(void);
+
+#define FIRST_VERSION(name, release, ...)                                                                    \
+  _Static_assert(_Generic((PFN_##name##_v##release)0, CUresult (*)(__VA_ARGS__): 1, default: 0), #name);     \
+  {                                                                                                          \
+    void ours_##name(void) __asm__(#name);                                                                   \
+    void (*volatile linked)(void) = ours_##name;                                                             \
+    (void)linked;                                                                                            \
+  }
+
+int main(void) { CUDA_FUNCTIONS(FUNCTION) CUDA_FIRST_VERSIONS(FIRST_VERSION) }

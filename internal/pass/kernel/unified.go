@@ -5,6 +5,8 @@ import (
 
 	"accord/internal/analysis"
 	"accord/internal/dialect/fir"
+	"accord/internal/dialect/hlfir"
+	"accord/internal/dialect/ops"
 	"accord/internal/dialect/rt"
 	"accord/internal/dialect/std"
 	"accord/internal/mlir"
@@ -28,6 +30,7 @@ func (e *extractor) staysOnHost(global *mlir.Op) bool {
 
 // useHostGlobals makes a function of the device module load the addresses of such globals.
 func (e *extractor) useHostGlobals(user *mlir.Op) {
+	e.reportHostTypes(user)
 	for _, op := range user.Collect(fir.AddressOfOp) {
 		global := e.host[op.Attr("symbol").Text()]
 		if !e.staysOnHost(global) {
@@ -40,6 +43,42 @@ func (e *extractor) useHostGlobals(user *mlir.Op) {
 		b := fir.Before(op)
 		op.Replace(b.Convert(b.Load(b.AddressOf(e.hostAddress(global), fir.I64)), op.Result().Type))
 	}
+}
+
+// reportHostTypes refuses to take a dynamic type from a descriptor in host memory. That names the host's type
+// descriptor, which is not the device's, and whose bindings are the host's procedures.
+func (e *extractor) reportHostTypes(function *mlir.Op) {
+	if !e.c.Options.Unified || !function.Is(std.FuncOp) {
+		return
+	}
+	for _, op := range function.Collect(hlfir.DesignateOp, fir.AddressOfOp) {
+		holder := op.Result()
+		if !fir.IsHolder(holder.Type) || !fir.IsPolymorphic(holder.Type) || analysis.Origin(holder).DefinedBy(fir.AllocaOp) {
+			continue
+		}
+		if user := typeUser(holder); user != nil {
+			e.c.Errorf(user, "under -gpu=unified, device code cannot use the dynamic type of a component or module variable")
+			e.c.Note("name it in a data clause of the compute construct and pass it as an argument, or build with -gpu=managed")
+		}
+	}
+}
+
+// typeUser is an operation that may need the dynamic type of a polymorphic value, or nil.
+func typeUser(v *mlir.Value) *mlir.Op {
+	for _, use := range v.Uses() {
+		if !ops.IsPure(use.Op) && !use.Op.Is(fir.LoadOp) || use.Op.Is(fir.SelectTypeOp) {
+			return use.Op
+		}
+		for _, result := range use.Op.Results {
+			if !fir.IsPolymorphic(result.Type) {
+				continue
+			}
+			if user := typeUser(result); user != nil {
+				return user
+			}
+		}
+	}
+	return nil
 }
 
 // hostAddress names a word that the host sets at its start, and the runtime copies to each device.

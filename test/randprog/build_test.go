@@ -144,7 +144,7 @@ func faults(t *testing.T, batch []*Program, want map[*Program]string, on target)
 	// Random programs do make copies that they do not need.
 	env := []string{"ACC_NUM_CORES=3", "ACCORD_CHECK=no-redundant-transfer"}
 	if on.device == "gpu" {
-		env = harness.GPUEnv(t)
+		env = append(harness.GPUEnv(t), "PTXSIM_DEVICES=3")
 	}
 	return build(t, batch, false, compiler(t, on), func(dir string, batch []*Program) map[*Program]fault {
 		found := execute(dir, env, batch, func(p *Program, output string) bool { return output == want[p] })

@@ -18,13 +18,18 @@ type meaning struct {
 // module is one of a program's two, each in a file of its own.
 type module struct{ globals, procedures *node }
 
-func (g *generator) meaningProgram() {
-	m := &meaning{generator: g, n: pick(g, 1, 3, 6, 12, 12, 12, 33, 40, 40, 150), main: &module{g.globals, g.procedures}}
+// otherModule adds the module of the other file.
+func (g *generator) otherModule() *module {
 	library := g.library.line("module l%d", g.Seed).until("end module")
 	library.line("implicit none")
-	m.other = &module{library.line(""), library.line("contains")}
 	g.imports.line("use l%d", g.Seed)
 	g.globals.line("implicit none")
+	return &module{library.line(""), library.line("contains")}
+}
+
+func (g *generator) meaningProgram() {
+	m := &meaning{generator: g, n: pick(g, 1, 3, 6, 12, 12, 12, 33, 40, 40, 150), main: &module{g.globals, g.procedures}}
+	m.other = g.otherModule()
 
 	g.run.text, g.arguments = "  subroutine run(one, n, zero)", fmt.Sprintf("1, %d, 0", m.n)
 	g.declarations.line("integer, intent(in) :: n, zero")

@@ -130,13 +130,18 @@ func (n *node) write(out *strings.Builder, wanted side, used map[string]bool, in
 	}
 }
 
-// Generate returns the program of a seed. The two families of large programs get one seed in 25 each.
+// FirstMappingSeed is where the programs about the data environment begin.
+const FirstMappingSeed = 1000000
+
+// Generate returns the program of a seed. Below FirstMappingSeed, the two families of large programs get one seed in 25 each.
 func Generate(seed uint64) *Program {
 	g := newGenerator(seed)
-	switch seed % 25 {
-	case 3:
+	switch {
+	case seed >= FirstMappingSeed:
+		g.mappingProgram()
+	case seed%25 == 3:
 		g.cudaProgram()
-	case 14:
+	case seed%25 == 14:
 		g.openACCProgram()
 	default:
 		g.meaningProgram()

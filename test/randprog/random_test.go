@@ -12,8 +12,8 @@ import (
 	"testing"
 )
 
-// testPrograms is how many seeds `make test` tries.
-const testPrograms = 40
+// How many seeds `make test` tries, from 0 and from FirstMappingSeed.
+const testPrograms, testMappingPrograms = 40, 12
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed")
@@ -49,6 +49,11 @@ func chosenSeeds(t *testing.T) (seeds []uint64) {
 		for n := range *programs {
 			seeds = append(seeds, *firstSeed+n)
 		}
+		chosen := false
+		flag.Visit(func(f *flag.Flag) { chosen = chosen || f.Name == "seed" || f.Name == "programs" })
+		for n := uint64(0); n < testMappingPrograms && !chosen; n++ {
+			seeds = append(seeds, FirstMappingSeed+n)
+		}
 		return seeds
 	}
 	for word := range strings.SplitSeq(*only, ",") {
@@ -81,7 +86,14 @@ func TestRandom(t *testing.T) {
 	if *levels == "" { // a short run too has both levels
 		size = min(size, len(seeds)/2+len(seeds)%2)
 	}
-	for turn, part := range slices.Collect(slices.Chunk(seeds, max(size, 1))) {
+	parts := slices.Collect(slices.Chunk(seeds, max(size, 1)))
+	if len(parts) == 2 { // and so has each family in it
+		parts = make([][]uint64, 2)
+		for n, seed := range seeds {
+			parts[n%2] = append(parts[n%2], seed)
+		}
+	}
+	for turn, part := range parts {
 		t.Run(fmt.Sprintf("%d-%d", part[0], part[len(part)-1]), func(t *testing.T) {
 			t.Parallel()
 			batches := map[bool][]*Program{} // OpenACC is built without -cuda, as its users build it

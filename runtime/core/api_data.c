@@ -1,6 +1,16 @@
 // The library routines for data (OpenACC 3.3, sections 3.2.16 to 3.2.30).
-#include "internal.h"
+#include "attach.h"
+#include "device.h"
+#include "devices.h"
+#include "library.h"
+#include "memory.h"
 #include "openacc.h"
+#include "parts.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "shape.h"
+#include "table.h"
 #include <stdio.h>
 
 void *accord_data_routine(accord_site *site, const accord_descriptor *variable, int64_t async) {

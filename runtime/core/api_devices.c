@@ -1,7 +1,13 @@
 // The library routines for devices and queues (OpenACC 3.3, sections 3.2.1 to 3.2.15).
+#include "cpu.h"
+#include "device.h"
+#include "devices.h"
 #include "host.h"
-#include "internal.h"
 #include "openacc.h"
+#include "profile.h"
+#include "queues.h"
+#include "registry.h"
+#include "report.h"
 #include <sched.h>
 
 int acc_get_num_devices(acc_device_t type) {

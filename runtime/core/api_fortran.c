@@ -1,7 +1,9 @@
 // The procedures behind the generic names of openacc_lib.h. Data arrives as descriptors. A suffix tells the
 // further arguments: n for a count of bytes, q for a queue.
-#include "internal.h"
+#include "library.h"
+#include "memory.h"
 #include "openacc.h"
+#include "report.h"
 
 typedef const accord_descriptor *data;
 

@@ -1,6 +1,12 @@
 // Attaching makes the device's copy of a descriptor or pointer point at the device's copy of its target
 // (OpenACC 3.3, section 2.6.8).
-#include "internal.h"
+#include "attach.h"
+#include "device.h"
+#include "parts.h"
+#include "profile.h"
+#include "queues.h"
+#include "ranges.h"
+#include "shape.h"
 
 typedef struct attachment {
   range range;   // the holder, on the host

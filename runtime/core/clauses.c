@@ -1,6 +1,18 @@
 // The data directives (OpenACC 3.3, section 2.7). On the way out too, each step is taken for all clauses
 // before the next: detach, count down, copy back, delete.
 #include "clauses.h"
+#include "attach.h"
+#include "cpu.h"
+#include "device.h"
+#include "devices.h"
+#include "memory.h"
+#include "parts.h"
+#include "profile.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "shape.h"
+#include "table.h"
 
 // The device that a directive acts on, or NULL if it has no memory of its own.
 static device *separate_device(accord_region *region) {
@@ -216,4 +228,21 @@ void accord_use_device(accord_region *region) {
       held_by(c)->part->entry->exposed = true;
   }
   accord_end(&op);
+}
+
+void accord_wait(accord_site *site, int64_t device_number, const int64_t *queues, int64_t count,
+                 int64_t async) {
+  if (accord_gang_in_progress)
+    return;
+  device *current = device_of(accord_current_device(site));
+  if (current->base.plugin->shares_memory)
+    return;
+  device *d =
+      device_number < 0 ? current : accord_open_device(site, current->base.plugin->type, device_number);
+  for (int64_t i = 0; i < MAX(count, 1); i++)
+    NOTIFY(NOTIFY_WAITS, d, site, "Wait", count ? " queue=%lld" : " queue=all",
+           count ? (long long)queues[i] : 0);
+  // The host stands in for a queue of another device.
+  queue *waiter = d == current ? accord_queue(d, site, async) : &d->synchronous;
+  accord_await(d, site, waiter, queues, count);
 }

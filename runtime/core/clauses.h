@@ -2,7 +2,11 @@
 #ifndef ACCORD_CLAUSES_H
 #define ACCORD_CLAUSES_H
 
-#include "internal.h"
+#include "device.h"
+#include "parts.h"
+#include "queues.h"
+#include "shape.h"
+#include "table.h"
 
 // What a clause keeps from entry to exit, in its `state`.
 typedef struct __attribute__((may_alias)) held {

@@ -1,6 +1,6 @@
 // The device library of the host and multicore devices, where a gang is one thread.
+#include "cpu.h"
 #include "accord_combine.h"
-#include "internal.h"
 
 _Thread_local const accord_gang *accord_gang_in_progress;
 

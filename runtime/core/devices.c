@@ -1,5 +1,14 @@
 // Which device a thread uses (OpenACC 3.3, sections 2.3 and 2.14), and opening it.
-#include "internal.h"
+#include "devices.h"
+#include "cpu.h"
+#include "device.h"
+#include "profile.h"
+#include "queues.h"
+#include "registry.h"
+#include "report.h"
+#include "shape.h"
+#include "table.h"
+#include "watch.h"
 #include <stdio.h>
 #include <strings.h>
 #include <unistd.h>

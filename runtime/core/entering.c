@@ -1,6 +1,15 @@
 // What data clauses do at the start of a directive (OpenACC 3.3, section 2.7). They may name the same memory,
 // so each step is taken for all of them before the next: find, create, fill, unite, attach.
+#include "attach.h"
 #include "clauses.h"
+#include "device.h"
+#include "memory.h"
+#include "parts.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "shape.h"
+#include "table.h"
 
 static bool creates(const accord_site *s) {
   return (s->kind >= ACCORD_COPY && s->kind <= ACCORD_CREATE) || s->kind == ACCORD_DEVICE_RESIDENT;
@@ -79,7 +88,7 @@ static void hold(operation *op, accord_clause *c, const shape *s, bool structure
                            ACCORD_TO_DEVICE);
   if (!structured || !copies_out(c->site))
     return;
-  if ((h->is_strided = s->rank)) {
+  if ((h->is_strided = s->rank > 0)) {
     h->strided = memcpy(accord_new(sizeof *s), s, shape_bytes(s));
   } else {
     h->start = s->hull.start;
@@ -141,6 +150,7 @@ static void create_part(operation *op, accord_region *region, accord_clause *c, 
   } else if (!e) {
     report_immovable(op->device, c, s.hull);
   } else {
+    accord_op_order(op, e->former); // the new part may lie where one of those did
     if (c->site->flags & ACCORD_ZERO)
       zero_absent(op, e, &s);
     if (!accord_part_holding(e, &s))

@@ -1,6 +1,14 @@
 // An allocatable in a module's `declare` directive has a device copy whenever it is allocated. Any code may
 // allocate it, by any name, so its descriptor is looked at ahead of each directive.
-#include "internal.h"
+#include "attach.h"
+#include "device.h"
+#include "memory.h"
+#include "parts.h"
+#include "queues.h"
+#include "ranges.h"
+#include "shape.h"
+#include "table.h"
+#include "watch.h"
 
 typedef struct followed {
   accord_descriptor *allocatable;

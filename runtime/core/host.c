@@ -1,6 +1,8 @@
 // The host device: the CPU code on the calling thread.
 #include "host.h"
-#include "internal.h"
+#include "cpu.h"
+#include "device.h"
+#include "report.h"
 #include <time.h>
 #include <unistd.h>
 

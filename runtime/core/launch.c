@@ -1,6 +1,11 @@
 // Chooses the size of an OpenACC launch, and starts it.
 #include "accord_device.h"
-#include "internal.h"
+#include "cpu.h"
+#include "device.h"
+#include "devices.h"
+#include "profile.h"
+#include "queues.h"
+#include "report.h"
 
 enum {
   WARP = 32,
@@ -221,4 +226,11 @@ void accord_run_on_stream(accord_device *base, accord_launch *launch, accord_str
     run_on_cpu(d, launch);
   else
     run_simt(d, NULL, launch, &d->synchronous, stream);
+}
+
+const void *accord_device_type(accord_region *region, const void *host) {
+  accord_device *base = region ? region->state[0] : accord_current_device(NULL);
+  if (!base || !device_of(base)->mirrors)
+    return base ? accord_twin_type(base, host) : host;
+  return accord_type_in(device_of(base), accord_image_at(__builtin_return_address(0)), host);
 }

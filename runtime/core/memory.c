@@ -1,6 +1,12 @@
 // Device memory, and the table of allocations: the program's (acc_malloc, and CUDA Fortran's device, managed
 // and pinned data), the host memory that it registers, and the blocks of the GPU's pool.
-#include "internal.h"
+#include "memory.h"
+#include "device.h"
+#include "profile.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "watch.h"
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -44,7 +50,7 @@ void accord_record_memory(accord_device *base, int kind, void *start, size_t byt
   insert(base, kind, start, bytes);
   pthread_mutex_unlock(&lock);
   if (kind == ACCORD_REGISTERED_MEMORY)
-    accord_program_pins = accord_watching = true;
+    accord_program_pins = true, accord_quick_bytes = 0;
 }
 
 void accord_forget_memory(const void *start) {

@@ -1,7 +1,14 @@
 // The value of a firstprivate object, packed for one transfer: its bytes, then those of each allocatable
 // member at any depth, with descriptors that lead to where they will be on the device.
 #include "accord_type_info.h"
-#include "internal.h"
+#include "device.h"
+#include "memory.h"
+#include "parts.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "shape.h"
+#include "table.h"
 
 enum { TYPE_STRUCT = 42, ALIGNMENT = 16 };
 

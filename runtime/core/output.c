@@ -1,6 +1,6 @@
 // flang's runtime holds back standard output unless that is a terminal. Device code and the runtime's
 // messages write past it, and would come first in a log.
-#include "internal.h"
+#include "report.h"
 
 // The FLUSH statement would end the program if a PRINT is under way, as in `print *, f(x)`. This does not.
 typedef struct terminator {

@@ -1,5 +1,8 @@
 // Which elements are present. Parts may overlap, and the gaps between a part's runs are not present.
-#include "internal.h"
+#include "parts.h"
+#include "device.h"
+#include "ranges.h"
+#include "shape.h"
 
 part *accord_add_part(entry *e, const accord_site *site, const shape *s) {
   part *p = accord_new(s->rank ? sizeof *p : offsetof(part, shape) + shape_bytes(s));

@@ -1,5 +1,7 @@
-// Every launch and transfer passes through here, to be announced and timed if the user asks.
-#include "internal.h"
+// Announces and times launches and transfers, if the user asks.
+#include "profile.h"
+#include "device.h"
+#include "timeline.h"
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -25,36 +27,16 @@ void accord_notify(const device *d, const accord_site *site, const char *event, 
     fprintf(stderr, "%s  device=%d%s\n", event, d->base.number, details);
 }
 
-static const char *queue_text(char text[static 32], device *d, accord_stream stream) {
+const char *accord_queue_text(char text[static 32], device *d, accord_stream stream) {
   long long async = accord_async_of(d, stream);
   snprintf(text, 32, " queue=%lld", async);
   return async == ACCORD_ASYNC_SYNC ? "" : text;
 }
 
-static accord_status settle(accord_device *base, accord_status status, span *s, accord_stream stream) {
+accord_status accord_settle(accord_device *base, accord_status status, span *s, accord_stream stream) {
   if (s)
     accord_end_span(s);
   return !status && accord_profile.synchronous ? base->plugin->finish_stream(base, stream, true) : status;
-}
-
-accord_status accord_launch_grid(accord_device *base, const accord_grid *grid, accord_stream stream) {
-  device *d = device_of(base);
-  const uint32_t *g = grid->gangs, *t = grid->threads;
-  char queue_name[32];
-  NOTIFY(NOTIFY_LAUNCHES, d, grid->kernel,
-         base->plugin->shares_memory ? "launch CPU kernel" : "launch CUDA kernel",
-         "%s num_gangs=%llu num_workers=%u vector_length=%u grid=%ux%ux%u block=%ux%ux%u",
-         queue_text(queue_name, d, stream), 1ull * g[0] * g[1] * g[2], t[1], t[0], g[0], g[1], g[2], t[0],
-         t[1], t[2]);
-  span *s = accord_profile.timed ? accord_begin_span(d, grid->kernel, KERNEL, 0, stream) : NULL;
-  accord_status status = d->mirrors ? accord_copy_mirrors(d, grid->kernel, false, stream) : ACCORD_OK;
-  if (!status)
-    status = base->plugin->launch(base, grid, stream);
-  if (!status && d->mirrors)
-    status = accord_copy_mirrors(d, grid->kernel, true, stream);
-  if (!status && !base->plugin->shares_memory)
-    atomic_store_explicit(&d->last_kernel, grid->kernel, memory_order_relaxed);
-  return settle(base, status, s, stream);
 }
 
 accord_status accord_copy_bytes(accord_device *base, const accord_site *site, const accord_copy *copy,
@@ -69,7 +51,7 @@ accord_status accord_copy_bytes(accord_device *base, const accord_site *site, co
          what == UPLOAD     ? "upload CUDA data"
          : what == DOWNLOAD ? "download CUDA data"
                             : "copy CUDA data",
-         "%s variable=%s bytes=%zu", queue_text(queue_name, d, stream), site ? site->text : "", bytes);
+         "%s variable=%s bytes=%zu", accord_queue_text(queue_name, d, stream), site ? site->text : "", bytes);
   span *s = accord_profile.timed ? accord_begin_span(d, site, what, bytes, stream) : NULL;
-  return settle(base, base->plugin->copy(base, copy, stream), s, stream);
+  return accord_settle(base, base->plugin->copy(base, copy, stream), s, stream);
 }

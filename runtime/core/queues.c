@@ -1,5 +1,9 @@
 // Activity queues (OpenACC 3.3, section 2.16), and the memory that must outlive the work on them.
-#include "internal.h"
+#include "queues.h"
+#include "device.h"
+#include "profile.h"
+#include "ranges.h"
+#include "timeline.h"
 
 enum {
   MAX_STREAMS = 1021,        // further async values share streams, which only adds order
@@ -42,13 +46,6 @@ queue *accord_queue(device *d, const accord_site *site, int64_t async) {
   if (async == ACCORD_ASYNC_SYNC || accord_profile.synchronous)
     return &d->synchronous;
   return find_queue(d, site, async, true);
-}
-
-int64_t accord_async_of(device *d, accord_stream stream) {
-  for (queue *q = stream ? d->queues : NULL; q; q = q->next)
-    if (q->stream == stream)
-      return (intptr_t)q->key.start;
-  return ACCORD_ASYNC_SYNC;
 }
 
 // Frees one batch, and returns the next.
@@ -154,8 +151,11 @@ static void follow(operation *op, queue *q) {
 // Programs do end a data region without waiting for its queues. That is their fault, which `check` reports,
 // but it should not cost them another variable's memory.
 void accord_op_follow(operation *op, uint64_t bits) {
-  if (op->device->base.plugin->immediate)
-    return;
+  if (!op->device->base.plugin->immediate)
+    accord_op_order(op, bits);
+}
+
+void accord_op_order(operation *op, uint64_t bits) {
   for (queue *q = bits ? op->device->queues : NULL; q; q = q->next)
     if (q->bit & bits)
       follow(op, q);
@@ -214,20 +214,7 @@ static void await(device *d, const accord_site *site, queue *waiter, queue *awai
   accord_end(&op);
 }
 
-void accord_wait(accord_site *site, int64_t device_number, const int64_t *queues, int64_t count,
-                 int64_t async) {
-  if (accord_gang_in_progress)
-    return;
-  device *current = device_of(accord_current_device(site));
-  if (current->base.plugin->shares_memory)
-    return;
-  device *d =
-      device_number < 0 ? current : accord_open_device(site, current->base.plugin->type, device_number);
-  for (int64_t i = 0; i < MAX(count, 1); i++)
-    NOTIFY(NOTIFY_WAITS, d, site, "Wait", count ? " queue=%lld" : " queue=all",
-           count ? (long long)queues[i] : 0);
-  // The host stands in for a queue of another device.
-  queue *waiter = d == current ? accord_queue(d, site, async) : &d->synchronous;
+void accord_await(device *d, const accord_site *site, queue *waiter, const int64_t *queues, int64_t count) {
   for (int64_t i = 0; i < count; i++)
     await(d, site, waiter, find_queue(d, site, queues[i], false));
   if (!count) {

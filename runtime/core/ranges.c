@@ -1,6 +1,6 @@
 // An ordered map of disjoint address ranges, over the C library's balanced tree. Ranges that overlap compare
 // as equal, which is what makes a search find them.
-#include "internal.h"
+#include "ranges.h"
 #include <search.h>
 
 static int compare(const void *left, const void *right) {

@@ -1,6 +1,14 @@
 // What constructors register: images, globals and type descriptors. Registering only takes note; each device
 // catches up when it is next used.
-#include "internal.h"
+#include "registry.h"
+#include "attach.h"
+#include "device.h"
+#include "parts.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "shape.h"
+#include "table.h"
 #include <dlfcn.h>
 
 typedef struct note {
@@ -165,13 +173,6 @@ static void find_mirrors(device *d, const accord_image *image, const notes *list
     if (t || e)
       accord_add_mirror(d, image, t ? t->address : on_device(e, n.address), copy, n.bytes);
   }
-}
-
-const void *accord_device_type(accord_region *region, const void *host) {
-  accord_device *base = region ? region->state[0] : accord_current_device(NULL);
-  if (!base || !device_of(base)->mirrors)
-    return base ? accord_twin_type(base, host) : host;
-  return accord_type_in(device_of(base), accord_image_at(__builtin_return_address(0)), host);
 }
 
 void accord_load_registry(device *d) {

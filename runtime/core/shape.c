@@ -1,5 +1,7 @@
 // From descriptors and sections to bytes, and from bytes back to Fortran subscripts.
-#include "internal.h"
+#include "shape.h"
+#include "ranges.h"
+#include "report.h"
 #include <stdio.h>
 
 size_t accord_descriptor_bytes(const accord_descriptor *descriptor) {

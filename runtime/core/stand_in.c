@@ -1,6 +1,12 @@
 // Where a present part cannot move, a kernel gets a copy of the whole variable: each element comes from where
 // it is, and goes back there.
-#include "internal.h"
+#include "device.h"
+#include "parts.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "shape.h"
+#include "table.h"
 
 struct stand_in {
   char *twin;
@@ -32,7 +38,7 @@ static void exchange_all(pass p, bool with_host) {
   parts present = accord_parts_meeting(p.op->device, s, NULL);
   for (size_t n = 0; n < present.count; n++) {
     const part *own = present.items[n];
-    accord_op_follow(p.op, own->entry->queues);
+    accord_op_order(p.op, own->entry->queues);
     for (range r = accord_next_run(&own->shape, s->hull.start); r.end && r.start < s->hull.end;
          r = accord_next_run(&own->shape, r.end)) {
       range both = {MAX(r.start, s->hull.start), MIN(r.end, s->hull.end)};

@@ -1,6 +1,6 @@
 // The arena: how large a device's is, and the one of the host and multicore devices.
 #include "accord_device.h"
-#include "internal.h"
+#include "report.h"
 
 _Atomic size_t accord_heap_asked;
 

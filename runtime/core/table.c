@@ -1,5 +1,15 @@
 // The present table: which host memory has a copy on a device, and where.
-#include "internal.h"
+#include "table.h"
+#include "attach.h"
+#include "device.h"
+#include "memory.h"
+#include "parts.h"
+#include "profile.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "shape.h"
+#include "watch.h"
 #include <stdio.h>
 
 entry *accord_lookup(device *d, accord_site *site, range wanted) {
@@ -41,6 +51,7 @@ entry *accord_map(operation *op, const accord_site *site, range host, const acco
   e->range = host;
   e->mapping = mapping;
   e->queues = op->queue->bit;
+  e->former = 0;
   e->declared = e->attached = e->exposed = false;
   e->pooled = pooled;
   accord_ranges_insert(&d->table, &e->range);
@@ -60,6 +71,7 @@ void accord_unlist(device *d, entry *e) {
 void accord_retire(operation *op, entry *e, const accord_site *site) {
   device *d = op->device;
   notify(op, "delete CUDA data", site, e);
+  accord_op_order(op, e->former);
   OBSERVE(d, unmap, &e->mapping, site, op->stream);
   if (e->pooled) {
     accord_op_follow(op, e->queues);
@@ -95,6 +107,7 @@ static void drop_unused(void *item, void *context) {
   for (part **link = &e->parts, *p; (p = *link);)
     if (is_unused(p)) {
       *link = p->next;
+      e->former |= e->parts ? s->op->queue->bit : 0;
       // Its holders go with it, or the next part there would find them attached already.
       for (range r = accord_next_run(&p->shape, NULL); e->parts && r.end;
            r = accord_next_run(&p->shape, r.end)) {

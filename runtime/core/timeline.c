@@ -1,7 +1,10 @@
 // Times kernels, transfers and waits, for ACCORD_TIME's summary and ACCORD_TRACE's timeline. Work on a GPU is
 // timed by events on its own stream, which are read later, so that timing does not make it synchronous.
+#include "timeline.h"
+#include "device.h"
 #include "host.h"
-#include "internal.h"
+#include "ranges.h"
+#include "report.h"
 #include <errno.h>
 #include <search.h>
 #include <stdio.h>

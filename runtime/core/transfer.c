@@ -1,6 +1,12 @@
 // Moves a clause's elements between host and device. Attached descriptors differ between the two on purpose,
 // so a transfer goes round them.
-#include "internal.h"
+#include "attach.h"
+#include "device.h"
+#include "parts.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "shape.h"
 
 typedef struct transfer {
   operation *op;

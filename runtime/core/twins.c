@@ -1,6 +1,7 @@
 // Each image has device code of its own, and so its own copy of a module variable or type descriptor that
 // several use.
-#include "internal.h"
+#include "device.h"
+#include "ranges.h"
 
 void accord_add_mirror(device *d, const accord_image *image, void *original, void *copy, size_t bytes) {
   for (mirror *m = d->mirrors; m; m = m->next)

@@ -1,6 +1,12 @@
 // A kernel reaches a variable by one address, so parts that were mapped apart may have to move into one
 // block.
-#include "internal.h"
+#include "attach.h"
+#include "device.h"
+#include "parts.h"
+#include "queues.h"
+#include "ranges.h"
+#include "report.h"
+#include "table.h"
 
 typedef struct entries {
   entry **items;
@@ -13,7 +19,7 @@ static void collect(void *item, void *context) {
 }
 
 static void move(operation *op, const accord_site *site, entry *from, entry *to) {
-  accord_op_follow(op, from->queues);
+  accord_op_order(op, from->queues);
   accord_op_copy(op, site,
                  &(accord_copy){on_device(to, from->range.start), from->mapping.device, from->mapping.bytes,
                                 1, 0, 0, ACCORD_DEVICE_TO_DEVICE});

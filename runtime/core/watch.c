@@ -1,9 +1,10 @@
 // Notices when mapped host memory is released. free() may be called anywhere, so this only moves the watch to
 // its device's list, and the next directive deletes the mapping. No new one can be made before that.
-#include "internal.h"
+#include "watch.h"
+#include "ranges.h"
 
 watch *accord_watches[WATCH_LISTS];
-_Atomic bool accord_watching;
+_Atomic size_t accord_quick_bytes;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void enlist(watch *w, watch **list) {
@@ -23,7 +24,6 @@ void accord_watch(watch *w, const char *address, watch **released) {
   pthread_mutex_lock(&lock);
   *w = (watch){.address = address, .released = released};
   enlist(w, &accord_watches[((uintptr_t)address >> WATCH_SHIFT) % WATCH_LISTS]);
-  atomic_store_explicit(&accord_watching, true, memory_order_relaxed);
   pthread_mutex_unlock(&lock);
 }
 

@@ -4,7 +4,9 @@
 #define ACCORD_GPU_H
 
 #include "accord_arena.h"
-#include "core/internal.h"
+#include "core/device.h"
+#include "core/parts.h"
+#include "core/ranges.h"
 #include "driver.h"
 #include <fenv.h>
 

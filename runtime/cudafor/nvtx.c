@@ -1,6 +1,7 @@
 // The ranges of the nvtx module.
+#include "core/device.h"
 #include "core/host.h"
-#include "core/internal.h"
+#include "core/timeline.h"
 #include "cudafor.h"
 
 typedef struct named_range {

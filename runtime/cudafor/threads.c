@@ -2,8 +2,8 @@
 // to wait for others. accord_cpu_NAME is accord_dev_NAME of accord_device_cuda.h.
 #include "accord_device_cuda.h"
 #include "accord_fiber.h"
+#include "core/device.h"
 #include "core/host.h"
-#include "core/internal.h"
 #include "cudafor.h"
 #include "fiber/warp.h"
 

@@ -19,6 +19,25 @@ import (
 
 // layers has, for a folder of runtime/, the files of each layer, lowest first. docs/runtime.md describes them.
 var layers = map[string][]string{
+	"core": {
+		"report.h report.c output.c",
+		"ranges.h ranges.c",
+		"shape.h shape.c",
+		"watch.h watch.c",
+		"device.h device.c twins.c",
+		"cpu.h host.h cpu.c host.c storage.c",
+		"timeline.h timeline.c",
+		"profile.h profile.c",
+		"queues.h queues.c",
+		"memory.h memory.c deallocate.c",
+		"parts.h parts.c",
+		"attach.h attach.c transfer.c",
+		"table.h table.c unite.c stand_in.c follow.c objects.c",
+		"registry.h registry.c",
+		"devices.h devices.c",
+		"clauses.h entering.c clauses.c launch.c grid.c",
+		"library.h api_data.c api_devices.c api_fortran.c",
+	},
 	"check": {
 		"report.h report.c",
 		"memory.h memory.c",

@@ -31,6 +31,7 @@ func (e *extractor) staysOnHost(global *mlir.Op) bool {
 // useHostGlobals makes a function of the device module load the addresses of such globals.
 func (e *extractor) useHostGlobals(user *mlir.Op) {
 	e.reportHostTypes(user)
+	e.useDeviceTypes(user)
 	for _, op := range user.Collect(fir.AddressOfOp) {
 		global := e.host[op.Attr("symbol").Text()]
 		if !e.staysOnHost(global) {
@@ -41,7 +42,7 @@ func (e *extractor) useHostGlobals(user *mlir.Op) {
 			continue
 		}
 		b := fir.Before(op)
-		op.Replace(b.Convert(b.Load(b.AddressOf(e.hostAddress(global), fir.I64)), op.Result().Type))
+		op.Replace(b.Convert(b.Load(b.AddressOf(e.hostAddress(hostPrefix, global), fir.I64)), op.Result().Type))
 	}
 }
 
@@ -82,8 +83,8 @@ func typeUser(v *mlir.Value) *mlir.Op {
 }
 
 // hostAddress names a word that the host sets at its start, and the runtime copies to each device.
-func (e *extractor) hostAddress(global *mlir.Op) string {
-	symbol := hostPrefix + fir.LinkName(global.Symbol())
+func (e *extractor) hostAddress(prefix string, global *mlir.Op) string {
+	symbol := prefix + fir.LinkName(global.Symbol())
 	if e.device[symbol] != nil {
 		return symbol
 	}

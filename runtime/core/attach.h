@@ -1,0 +1,36 @@
+// Attached descriptors, and the transfers that go round them. The device is locked.
+#ifndef ACCORD_CORE_ATTACH_H
+#define ACCORD_CORE_ATTACH_H
+
+#include "device.h"
+#include "parts.h"
+#include "queues.h"
+#include "ranges.h"
+#include "shape.h"
+
+// Most holders are local variables, and are not present. A site remembers that in one word, which mixes the
+// holder's address with the state of the table.
+static inline void *absence_of(const device *d, const void *holder) {
+  return (void *)((uintptr_t)holder + d->generation * 0x9e3779b97f4a7c15u);
+}
+static inline bool known_absent(const device *d, accord_site *site, const void *holder) {
+  return __atomic_load_n(&site->cache[1], __ATOMIC_RELAXED) == absence_of(d, holder);
+}
+// `holder` is a descriptor, or with `is_descriptor` false a C pointer.
+bool accord_attach(operation *op, accord_site *site, void *holder, bool is_descriptor, char *device_base,
+                   entry *target);
+void accord_detach(operation *op, const accord_site *site, void *holder, bool finalize);
+void accord_forget_attachments(device *d, range within);
+// The entry that a holder is attached to, or NULL.
+entry *accord_attached_to(device *d, const void *holder);
+void accord_retype_attachments(operation *op, const accord_image *image);
+// Makes the attachments to one entry lead to the other, which has taken its place.
+void accord_reattach(operation *op, const accord_site *site, const entry *from, entry *to);
+
+void accord_transfer(operation *op, const accord_site *site, entry *e, const shape *s,
+                     accord_direction direction);
+// Moves the elements that lie in no part that `spares` accepts, whatever entries they are in.
+void accord_transfer_except(operation *op, const accord_site *site, const shape *s,
+                            bool (*spares)(const part *), accord_direction direction);
+
+#endif

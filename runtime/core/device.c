@@ -1,0 +1,34 @@
+// What any layer may ask of a device's record.
+#include "device.h"
+#include "report.h"
+#include <stdio.h>
+
+void accord_require(accord_device *base, const accord_site *site, accord_status status, const char *action) {
+  if (status == ACCORD_OK)
+    return;
+  char text[4096], number[32];
+  snprintf(number, sizeof number, "error %d", status);
+  const char *why = base->plugin->explain              ? base->plugin->explain(base, status)
+                    : status == ACCORD_OUT_OF_MEMORY   ? "out of memory"
+                    : status == ACCORD_ILLEGAL_ADDRESS ? "an illegal memory access (error 700)"
+                                                       : number;
+  const accord_site *kernel = device_of(base)->last_kernel;
+  if (!accord_is_fault(status) || !kernel) {
+    snprintf(text, sizeof text, "cannot %s: %s", action, why);
+    accord_fail_with_note(site, text, NULL, NULL);
+  }
+  snprintf(text, sizeof text, "%s kernel failed on the device: %s", kernel == site ? "this" : "an earlier",
+           why);
+  accord_fail_with_note(
+      site, text, kernel,
+      kernel == site ? "build with -acc=check to find the variable and the statement"
+                     : "this was the last kernel launched; set ACCORD_SYNCHRONOUS=1 to stop at the one "
+                       "that fails, or build with -acc=check");
+}
+
+int64_t accord_async_of(device *d, accord_stream stream) {
+  for (queue *q = stream ? d->queues : NULL; q; q = q->next)
+    if (q->stream == stream)
+      return (intptr_t)q->key.start;
+  return ACCORD_ASYNC_SYNC;
+}

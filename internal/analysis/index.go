@@ -45,7 +45,7 @@ func (m *Memory) In(scope *mlir.Op) *Index {
 	ix := &Index{Memory: m, Scope: scope, byObject: map[Object][]int{}, byName: map[name][]int{}, byVariable: map[fir.Variable][]int{},
 		spans:  map[*mlir.Op]span{},
 		writes: map[Location]bool{}, flows: map[name]*flow{}}
-	ix.visitInside(scope, map[fir.Variable]*mlir.Op{})
+	ix.visitInside(scope, map[fir.Variable][]*mlir.Op{})
 	return ix
 }
 
@@ -58,7 +58,7 @@ func (m *Memory) Snapshot(scope *mlir.Op) *Index {
 	return m.snapshots[scope]
 }
 
-func (ix *Index) visitInside(scope *mlir.Op, owners map[fir.Variable]*mlir.Op) {
+func (ix *Index) visitInside(scope *mlir.Op, owners map[fir.Variable][]*mlir.Op) {
 	for _, region := range scope.Regions {
 		for _, block := range region.Blocks {
 			for op := block.First; op != nil; op = op.Next {
@@ -68,35 +68,37 @@ func (ix *Index) visitInside(scope *mlir.Op, owners map[fir.Variable]*mlir.Op) {
 	}
 }
 
-func (ix *Index) visit(op *mlir.Op, owners map[fir.Variable]*mlir.Op) {
+func (ix *Index) visit(op *mlir.Op, owners map[fir.Variable][]*mlir.Op) {
 	first := len(ix.spans)
 	ix.spans[op] = span{}
 	for _, a := range ix.Effects(op) {
 		ix.add(a, owners)
 	}
 	if len(op.Regions) > 0 {
-		var outer []name
-		for _, clause := range acc.PrivateClauses(op) {
-			outer = append(outer, name{clause.Variable(), owners[clause.Variable()]})
-			owners[clause.Variable()] = op
+		clauses := acc.PrivateClauses(op)
+		for _, clause := range clauses {
+			owners[clause.Variable()] = append(owners[clause.Variable()], op)
 		}
 		ix.visitInside(op, owners)
-		for _, before := range slices.Backward(outer) {
-			owners[before.Variable] = before.owner
+		for _, clause := range clauses {
+			around := owners[clause.Variable()]
+			owners[clause.Variable()] = around[:len(around)-1]
 		}
 	}
 	ix.spans[op] = span{first, len(ix.spans) - 1}
 }
 
-func (ix *Index) add(a Access, owners map[fir.Variable]*mlir.Op) {
+func (ix *Index) add(a Access, owners map[fir.Variable][]*mlir.Op) {
 	i, e := len(ix.every), entry{Access: a}
-	// A loop has its own copy only by the name that it uses: an associate name from outside it leads to the original.
+	// A loop has its own copy only by the name that it uses: an associate name from outside it leads to what was there.
 	var user *mlir.Value
 	var names []fir.Variable
 	for v := a.Address; v != nil && e.owner == nil; user, v = v, Base(v) {
 		variable, inside := fir.VariableOf(v), v.DefinedIn(ix.Scope)
-		if owner := owners[variable]; owner != nil && (user == nil || user.DefinedIn(owner)) {
-			e.owner = owner
+		for _, owner := range owners[variable] { // from the outermost
+			if user == nil || user.DefinedIn(owner) {
+				e.owner = owner
+			}
 		}
 		if variable.Declared() || !inside || e.owner != nil || Base(v) == nil {
 			names = append(names, variable)

@@ -128,7 +128,8 @@ func (r reallocation) ahead(ix *analysis.Index) (sure bool) {
 	// The bounds of a variable, and a length or a type, are taken over by assigning it.
 	if fir.IsMemory(from.Type) {
 		needs = append(needs, from)
-	} else if !fir.IsTrivial(fir.Element(r.holder.Type)) && from.DefinedIn(construct) {
+	} else if element := fir.Element(from.Type); from.DefinedIn(construct) && !fir.IsTrivial(element) &&
+		(!fir.IsPlain(element) || fir.Bytes(element) == fir.Unknown || fir.IsPolymorphic(from.Type)) {
 		return false
 	}
 	var around []*mlir.Op // outermost first
@@ -200,16 +201,24 @@ func (r reallocation) ahead(ix *analysis.Index) (sure bool) {
 // allocate assigns the variable on the host, which gives it its shape. The construct gives it its values.
 func (r reallocation) allocate(b fir.Builder, holder *mlir.Value, at func(*mlir.Value) *mlir.Value) {
 	from, element := r.assign.Operands[0], fir.Element(holder.Type)
+	var all []*mlir.Value
+	for _, extent := range r.extents {
+		all = append(all, at(extent))
+	}
 	switch {
 	case fir.IsMemory(from.Type) || !from.DefinedIn(r.assign.Enclosing(acc.Computes...)):
 		from = at(from)
+	case !fir.IsTrivial(fir.Element(from.Type)): // its bytes may be any
+		t, shape := fir.Element(from.Type), (*mlir.Value)(nil)
+		if all != nil {
+			t, shape = fir.Array(t, slices.Repeat([]int64{fir.Unknown}, len(all))...), b.Shape(nil, all)
+		}
+		mold := b.Allocate(t, all...)
+		from = b.Embox(b.Convert(mold, fir.Ref(t)), shape)
+		defer b.Free(mold)
 	case r.extents == nil:
 		from = b.Zero(element)
 	default:
-		var all []*mlir.Value
-		for _, extent := range r.extents {
-			all = append(all, at(extent))
-		}
 		from = b.Elemental(element, all, func(b fir.Builder, _ []*mlir.Value) *mlir.Value { return b.Zero(element) })
 		defer func() { b.Op(hlfir.DestroyOp, mlir.Values(from), nil) }()
 	}

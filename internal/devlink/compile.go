@@ -32,6 +32,7 @@ type CompileOptions struct {
 func Compile(ctx context.Context, tc *toolchain.Toolchain, target Target, mlirFile string, o CompileOptions) ([]byte, error) {
 	output := mlirFile + "." + string(target) + ".bc"
 	args := []string{"-fc1", "-O2", "-w", "-mllvm", "-opt-bisect-limit=0", "-mllvm", "-opt-bisect-verbose=false"}
+	args = append(args, toolchain.SoundAliasing...)
 	if target == GPU {
 		args = append(args, "-triple", gpuTriple)
 	} else {

@@ -116,6 +116,7 @@ func (b *build) translateFlags(ctx context.Context, f *frontEnd) error {
 			fmt.Fprint(os.Stderr, "accord: warning: ", warning)
 		} else if words := flags.Words(line); len(words) > 1 && words[1] == "-fc1" {
 			f.read(words[1:])
+			f.common = append(f.common, toolchain.SoundAliasing...)
 			return nil
 		}
 	}

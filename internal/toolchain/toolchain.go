@@ -172,3 +172,7 @@ func (t *Toolchain) FortranRuntimeDir() string {
 	}
 	return filepath.Dir(found[0])
 }
+
+// SoundAliasing keeps flang from tagging accesses by the dummy argument that they go through. The tags outlive
+// inlining, and then say that what one call writes through one dummy, the next cannot read through another.
+var SoundAliasing = []string{"-mmlir", "-dummy-arg-tbaa=false"}

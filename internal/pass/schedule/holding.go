@@ -153,7 +153,7 @@ func (o *once) classify(alloca *mlir.Op, accesses []analysis.Access) holding {
 	// One run of a loop hands no value from one iteration to another.
 	case len(homes) == 1 && inParallel && homes[0].Has(threadsMark) && !isRepeated(homes[0], alloca):
 		return replicated
-	case scalar && (!writtenInParallel || !declared && (fir.IsBox(t) || len(homes) == 1)):
+	case (scalar || !declared) && !writtenInParallel, scalar && !declared && (fir.IsBox(t) || len(homes) == 1):
 		return replicated
 	case !inParallel:
 		return leaders

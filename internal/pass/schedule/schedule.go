@@ -82,6 +82,7 @@ func (s *scheduler) run() {
 	s.finishTotals()
 	if s.simt && s.levels&^acc.Gang != 0 {
 		shareArgumentCopies(s.c, s.function)
+		freeOnce(s.function)
 		runOnce(s.c, s.function, at.team, s.levels)
 	}
 	lowerStrideLoops(s.function)

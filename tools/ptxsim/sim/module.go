@@ -130,7 +130,8 @@ func (m *Module) placeVariables(vars []*ptx.Var) error {
 				return fmt.Errorf("the module uses too much constant memory at %s", v.Name)
 			}
 		}
-		r := m.device.Memory.Allocate(m.device, kind, max(v.Size, len(v.Init)*v.Type.Bits/8), v.Align)
+		// LLVM may load all of an aligned vector of which a variable has the first elements.
+		r := m.device.Memory.Allocate(m.device, kind, alignUp(max(v.Size, len(v.Init)*v.Type.Bits/8), min(v.Align, 16)), v.Align)
 		if r == nil {
 			return fmt.Errorf("no memory for %s", v.Name)
 		}

@@ -53,3 +53,21 @@ func copyBack(op *mlir.Op) {
 	})
 	op.Erase()
 }
+
+// freeOnce has one thread free the heap's temporary of a team, such as an array constructor's. An expression that
+// took it over would be ended by every thread, so each copies it instead.
+func freeOnce(function *mlir.Op) {
+	for _, op := range function.Collect(hlfir.AsExprOp) {
+		if len(op.Operands) < 2 || marked(op, threadsMark) != nil {
+			continue
+		}
+		variable, owned := op.Operands[0], op.Operands[1]
+		if n, known := fir.Constant(owned); known && n == 0 {
+			continue
+		}
+		op.SetOperands(mlir.Values(variable))
+		fir.After(op).When(owned, func(b fir.Builder) {
+			b.Free(b.Convert(fir.VariableOf(variable).Address(b), "!fir.heap<i8>"))
+		})
+	}
+}

@@ -294,8 +294,7 @@ static void report_freed(const ending *e, view *v) {
                                 : "is freed by a library");
   if (e->site)
     accord_check_note_mapping(v);
-  accord_check_help("add '!$acc exit data delete(%s)' first, once for each 'enter data'",
-                    mapped.text);
+  accord_check_help("add '!$acc exit data delete(%s)' first, once for each 'enter data'", mapped.text);
   accord_check_done();
 }
 

@@ -170,8 +170,7 @@ static accord_status release(void *address, const accord_stream *stream) {
   if (!a.start)
     return status;
   NOTIFY(NOTIFY_ALLOCATIONS, device_of(a.device), NULL, "free CUDA data", " bytes=%td", a.end - a.start);
-  if (a.kind == ACCORD_MEMORY_PINNED)
-    accord_note_release((range){a.start, a.end});
+  accord_note_release((range){a.start, a.end});
   const accord_plugin *plugin = a.device->plugin;
   return stream && plugin->card && a.kind == ACCORD_MEMORY_DEVICE
              ? plugin->card->release_on(a.device, a.start - a.skipped, *stream)

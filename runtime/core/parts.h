@@ -31,6 +31,7 @@ typedef struct table_entry {
   bool pooled;     // its device memory is released with it
   bool attached;   // a device pointer was attached to it
   bool exposed;    // the program was given its device address, so it cannot move
+  uint8_t skew;    // how far into its device memory it begins
   struct table_entry *next_free;
   accord_mapping mapping;
   watch watch;

@@ -26,6 +26,20 @@ static void notify(const operation *op, const char *event, const accord_site *si
   NOTIFY(NOTIFY_ALLOCATIONS, op->device, site, event, " variable=%s bytes=%zu", site->text, e->mapping.bytes);
 }
 
+// A block of whole elements of one array is aligned as device memory is, which libraries expect. Any other
+// may come to hold several types, such as the components of an array's elements, and is aligned as on the
+// host.
+static size_t skew_for(const device *d, range host, const accord_descriptor *variable) {
+  enum { STRICTEST_ALIGNMENT = 16 };
+  if (!variable || d->base.plugin->immediate)
+    return 0;
+  shape whole;
+  accord_shape(&whole, variable, NULL);
+  bool elements = !whole.rank && (whole.open_ended || contains(whole.hull, host)) &&
+                  (host.start - whole.hull.start) % MAX(variable->element_bytes, 1) == 0;
+  return elements ? 0 : (uintptr_t)host.start % STRICTEST_ALIGNMENT;
+}
+
 entry *accord_map(operation *op, const accord_site *site, range host, const accord_descriptor *variable,
                   void *device_memory) {
   static _Atomic uint64_t generations;
@@ -34,9 +48,11 @@ entry *accord_map(operation *op, const accord_site *site, range host, const acco
   accord_mapping mapping = {host.start, device_memory, bytes, site, .permanent = device_memory != NULL};
   twin *link = accord_ranges_find(&d->links, host);
   bool pooled = !device_memory && !(link && contains(link->host, host));
-  if (!device_memory)
-    mapping.device =
-        pooled ? accord_borrow(base_of(d), site, bytes) : link->address + (host.start - link->host.start);
+  size_t skew = pooled ? skew_for(d, host, variable) : 0;
+  if (pooled)
+    mapping.device = (char *)accord_borrow(base_of(d), site, skew + bytes) + skew;
+  else if (!device_memory)
+    mapping.device = link->address + (host.start - link->host.start);
   if (variable && variable->rank) {
     size_t size = accord_descriptor_bytes(variable);
     mapping.variable = memcpy(accord_new(size), variable, size);
@@ -54,6 +70,7 @@ entry *accord_map(operation *op, const accord_site *site, range host, const acco
   e->former = 0;
   e->declared = e->attached = e->exposed = false;
   e->pooled = pooled;
+  e->skew = skew;
   accord_ranges_insert(&d->table, &e->range);
   if (!device_memory)
     accord_watch(&e->watch, host.start, &d->released);
@@ -75,7 +92,7 @@ void accord_retire(operation *op, entry *e, const accord_site *site) {
   OBSERVE(d, unmap, &e->mapping, site, op->stream);
   if (e->pooled) {
     accord_op_follow(op, e->queues);
-    accord_op_release(op, e->mapping.device);
+    accord_op_release(op, (char *)e->mapping.device - e->skew);
   }
   free((void *)e->mapping.variable);
   e->range = (range){NULL, NULL};

@@ -33,6 +33,8 @@ func concurrentLoop(u *unit) {
 		if len(controls) == 0 {
 			continue
 		}
+		// The indices are the construct's own: variables of their names keep their values.
+		locality = code("local(", list(indices), ")", locality)
 		if d == nil {
 			u.directConcurrent(s, locality, len(controls))
 		} else {
@@ -83,8 +85,11 @@ func addLocality(d *stmt, locality tokens, depth int) {
 	for i := 0; i < len(locality); i = locality.next(i + 1) {
 		switch locality.at(i) {
 		case "local":
-			if d.kind != cufKernel { // whose scalars are private in any case
-				d.addClause("private(", locality.inside(i+1), ")")
+			names := slices.DeleteFunc(locality.inside(i+1).split(","), func(name tokens) bool {
+				return slices.ContainsFunc(d.items("private", "firstprivate"), name.equal)
+			})
+			if len(names) > 0 && d.kind != cufKernel { // whose scalars are private in any case
+				d.addClause("private(", list(names), ")")
 			}
 		case "reduce":
 			d.addClause("reduction(", locality.inside(i+1), ")")

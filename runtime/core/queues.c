@@ -45,6 +45,10 @@ static queue *find_queue(device *d, const accord_site *site, int64_t async, bool
 queue *accord_queue(device *d, const accord_site *site, int64_t async) {
   if (async == ACCORD_ASYNC_SYNC || accord_profile.synchronous)
     return &d->synchronous;
+  if (d->base.assigning) {
+    d->base.assigning = false;
+    MUST(d, site, "finish an assignment", finish_stream, d->synchronous.stream, true);
+  }
   return find_queue(d, site, async, true);
 }
 

@@ -202,6 +202,8 @@ void accord_cuf_assign(const accord_site *site, accord_descriptor *to, const acc
   // The host may touch managed memory as soon as the statement is done.
   if (flags & ACCORD_CUF_WAIT)
     finish(&t);
+  else if (flags & ACCORD_CUF_TO_DEVICE && (!from->rank || flags & ACCORD_CUF_FROM_DEVICE))
+    t.device->assigning = true;
   accord_cuf_release(old);
 }
 

@@ -95,6 +95,7 @@ typedef struct accord_device {
   void *state;                  // the plugin's own
   _Atomic accord_status fault;  // of a kernel; as in CUDA, it stays
   _Atomic bool fault_returned;  // a routine has given it to the program
+  _Atomic bool assigning;       // an assignment may still be under way on the default stream
 } accord_device;
 
 // Any thread may call any function at any time after `open`. Those that take a stream only queue their work:

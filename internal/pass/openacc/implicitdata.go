@@ -24,11 +24,14 @@ func ImplicitData(c *pass.Context) {
 // MapImplicitly does that for some constructs. A data construct among them gets the implicit clauses of the
 // compute constructs inside it, so that data moves once for them all.
 func MapImplicitly(c *pass.Context, targets []*mlir.Op) {
-	m := mapper{c, c.Host.Symbols(), typesMappedInParts(c.Host)}
+	m := mapper{c, c.Host.Symbols(), typesMappedInParts(c.Host), mappedComponents(c.Host)}
 	for _, target := range targets {
 		for _, v := range analysis.Captured(target) {
 			if _, named := analysis.VisibleClause(target, v); !named && c.Options.SIMT() && !covered(target, v) && !analysis.IsDeclared(v, m.symbols) {
 				m.useParts(target, v)
+			}
+			if c.Options.SIMT() {
+				m.mapHostMembers(target, v)
 			}
 		}
 		for construct := range target.All() {
@@ -46,6 +49,7 @@ type mapper struct {
 	c       *pass.Context
 	symbols map[string]*mlir.Op
 	inParts map[mlir.Type]bool
+	mapped  map[component]bool
 }
 
 // mapAll puts the clauses that a compute construct needs on target, which is that construct or holds it.
@@ -125,6 +129,8 @@ func (m mapper) decide(ix *analysis.Index, v fir.Variable) string {
 	construct := ix.Scope
 	clause, named := analysis.VisibleClause(construct, v)
 	switch {
+	case analysis.IsDeviceData(v.Value, m.symbols) && fir.IsMember(v.Def) && m.mapped[componentOf(v.Def)]:
+		return "copy" // a managed variable's member, which may be in host memory
 	case analysis.IsDeviceData(v.Value, m.symbols):
 		return "deviceptr"
 	case named && (clause.Kind() == "deviceptr" || clause.Kind() == "use_device"):

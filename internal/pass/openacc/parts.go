@@ -78,3 +78,41 @@ func wholeMember(designator, construct *mlir.Op) *mlir.Value {
 	operands, segments := mlir.Segments(mlir.Values(parent), nil, nil, nil, mlir.Values(shape), nil)
 	return b.Value(hlfir.DesignateOp, result, operands, segments, mlir.Named("component", name), mlir.Named("is_triplet", "array<i1>"))
 }
+
+// component names a member of a derived type, in whichever variable.
+type component struct {
+	parent mlir.Type
+	name   mlir.Attr
+}
+
+func componentOf(designator *mlir.Op) component {
+	return component{fir.Element(designator.Operands[0].Type), designator.Attr("component")}
+}
+
+// mappedComponents finds the allocatable and pointer members that some clause maps.
+func mappedComponents(m *mlir.Module) map[component]bool {
+	mapped := map[component]bool{}
+	for _, clause := range m.Op.Collect(acc.CopyinOp, acc.CreateOp, acc.PresentOp) {
+		if v := clause.Operands[0]; fir.IsMember(v.Def) && fir.IsHolder(v.Type) {
+			mapped[componentOf(v.Def)] = true
+		}
+	}
+	return mapped
+}
+
+// mapHostMembers gives a clause to the members of a managed variable that the program maps. Nothing can be attached
+// to such a variable, as the host reads the same descriptors.
+func (m mapper) mapHostMembers(construct *mlir.Op, v fir.Variable) {
+	if !v.Declared() || analysis.DataAttribute(v.Def) != "managed" || fir.Rank(v.Type) > 0 || v.Is("optional") {
+		return
+	}
+	for _, use := range construct.Collect(hlfir.DesignateOp) {
+		if use.Block == nil || fir.VariableOf(use.Operands[0]) != v || !m.mapped[componentOf(use)] ||
+			fir.IsPointer(use.Result().Type) && !isPlainUse(use) {
+			continue
+		}
+		member := fir.Variable{Value: wholeMember(use, construct)}
+		analysis.UseMember(member.Value, construct)
+		m.add(construct, member, "copy", member.Name())
+	}
+}

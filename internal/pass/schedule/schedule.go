@@ -147,6 +147,7 @@ func (s *scheduler) lowerLoop(loop acc.Loop, at place) {
 	}
 	applyGathered := func(fir.Builder) {}
 	if !s.simt && levels&acc.Gang != 0 && loop.Dimensions() > 0 && s.c.Options.OptLevel > 0 {
+		convertSubscripts(s.c.Memory(loop.Op), loop)
 		applyGathered = gatherAtomics(s.c.Memory(loop.Op), loop)
 	}
 	if !s.simt && levels != 0 && s.c.Options.OptLevel > 0 {

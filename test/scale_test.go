@@ -99,3 +99,39 @@ func BenchmarkFilesInALink(b *testing.B) {
 		b.Run(fmt.Sprint(n), func(b *testing.B) { measure(b, dir, n, append([]string{"-acc", "main.o"}, objects...)...) })
 	}
 }
+
+// BenchmarkLargeRegions compiles one procedure of n statements, in each of the shapes that a pass could take quadratic time on.
+func BenchmarkLargeRegions(b *testing.B) {
+	warm(b)
+	const loop, reduction = "do i = 1, m\nt = b(i, %[1]d)*2\na(i, %[1]d) = t\nend do\n", "s%[1]d = s%[1]d + b(i, %[1]d)\n"
+	for _, shape := range []struct {
+		name  string
+		lines int // of one item
+		body  func(each func(format string) string) string
+	}{
+		{"statements", 1, func(each func(string) string) string {
+			return "!$acc kernels\ndo i = 1, m\n" + each("a(i, %[1]d) = b(i, %[1]d)*2 + a(i, %[1]d + 1)\n") + "end do\n!$acc end kernels\n"
+		}},
+		{"loops", 4, func(each func(string) string) string { return "!$acc kernels\n" + each(loop) + "!$acc end kernels\n" }},
+		{"regions", 4, func(each func(string) string) string { return each("!$acc parallel loop\n" + loop) }},
+		{"reductions", 4, func(each func(string) string) string {
+			return each("s%d = 0\n") + "!$acc kernels\ndo i = 1, m\n" + each(reduction) + "end do\n!$acc end kernels\n" + each("a(1, %[1]d) = s%[1]d\n")
+		}},
+	} {
+		for _, n := range []int{300, 1200} {
+			b.Run(fmt.Sprint(shape.name, "/", n), func(b *testing.B) {
+				body := shape.body(func(format string) string {
+					var text strings.Builder
+					for i := 1; i <= n/shape.lines; i++ {
+						fmt.Fprintf(&text, format, i)
+					}
+					return text.String()
+				})
+				dir := b.TempDir()
+				source := "subroutine s(a, b, m)\nreal :: a(m, 1201), b(m, 1201)\n" + body + "end\n" +
+					"real :: a(2, 1201) = 0, b(2, 1201) = 1\ncall s(a, b, 2)\nif (a(1, 75) /= 2) error stop\nend\n"
+				measure(b, dir, n, "-acc", "-O2", write(b, dir, "large.f90", source))
+			})
+		}
+	}
+}

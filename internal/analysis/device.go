@@ -79,15 +79,15 @@ func VisibleClauses(construct *mlir.Op, v fir.Variable) (visible []acc.Clause) {
 	for op := construct; op != nil; op = op.Parent() {
 		directives = append(directives, op)
 	}
-	// A declare directive stands in the block that declares the variable, or at the start of the procedure.
-	blocks := []*mlir.Block{construct.Enclosing(std.FuncOp).Body()}
-	if root := Root(v.Value); root.Declared() && root.Def.Block != blocks[0] {
-		blocks = append(blocks, root.Def.Block)
+	// A declare directive stands at the start of the procedure or after the variable's declaration, ahead of any construct.
+	starts := []*mlir.Op{construct.Enclosing(std.FuncOp).Body().First}
+	if root := Root(v.Value); root.Declared() {
+		starts = append(starts, root.Def)
 	}
-	for _, block := range blocks {
-		for inner := block.First; inner != nil; inner = inner.Next {
-			if inner.Is(acc.DeclareEnterOp) {
-				directives = append(directives, inner)
+	for _, op := range starts {
+		for ; op != nil && !op.Is(acc.Computes...) && !op.Is(acc.DataOp); op = op.Next {
+			if op.Is(acc.DeclareEnterOp) && !slices.Contains(directives, op) {
+				directives = append(directives, op)
 			}
 		}
 	}

@@ -52,6 +52,7 @@ func (l *linker) gpuCode(ctx context.Context) (string, error) {
 	forward := m.breakInitializerCycles()
 	flags := []string{"-triple", gpuTriple, "-target-cpu", fmt.Sprint("sm_", arch),
 		"-target-feature", fmt.Sprint("+ptx", ptxVersions[arch]), "-O3", "-funroll-loops", "-S", "-fno-verbose-asm", "-fno-dwarf-directory-asm"}
+	flags = append(flags, m.linearCodeGeneration()...)
 	if l.FastMath {
 		flags = append(flags, "-mllvm", "-nvptx-prec-divf32=0", "-mllvm", "-nvptx-prec-sqrtf32=0")
 	}
@@ -225,4 +226,26 @@ func (m *module) breakInitializerCycles() map[string]bool {
 		visit(s)
 	}
 	return forward
+}
+
+// linearCodeGeneration gives the flags that keep two of LLVM's passes from quadratic time. CodeGenPrepare starts a function
+// afresh after each change, unless it takes it for huge. Straight-line strength reduction chains the addresses of a block,
+// and has no bound of its own, so it is left to ptxas where a block is far longer than any tuned kernel's.
+func (m *module) linearCodeGeneration() []string {
+	const mostStores = 400
+	flags := []string{"-mllvm", "-cgpp-huge-func=100"}
+	for _, s := range m.symbols {
+		stores := 0
+		for _, line := range s.body {
+			if !strings.HasPrefix(line, " ") {
+				stores = 0
+			} else if strings.HasPrefix(line, "  store ") {
+				stores++
+			}
+			if stores > mostStores {
+				return append(flags, "-mllvm", "-opt-disable=slsr")
+			}
+		}
+	}
+	return flags
 }

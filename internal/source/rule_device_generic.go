@@ -49,10 +49,8 @@ func (s *symbol) procedures() []*scope {
 
 // ignorePlace tells flang not to check whether the arguments of a procedure are on the device.
 func (u *unit) ignorePlace(p *scope) {
-	for _, s := range u.body(p.opener) {
-		if s.kind == "dir ignore_tkr" {
-			return // the author has seen to it, and flang allows one directive for a dummy
-		}
+	if p.hasIgnoreTKR() {
+		return // the author has seen to it, and flang allows one directive for a dummy
 	}
 	var items []tokens
 	for _, name := range p.dummies {
@@ -65,4 +63,8 @@ func (u *unit) ignorePlace(p *scope) {
 		s.sentinel = "dir"
 		u.specificationEnd(p).insertAfter(s)
 	}
+}
+
+func (sc *scope) hasIgnoreTKR() bool {
+	return slices.ContainsFunc(sc.unit.body(sc.opener), func(s *stmt) bool { return s.kind == "dir ignore_tkr" })
 }

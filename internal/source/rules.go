@@ -49,6 +49,7 @@ var rules = []rule{
 	{"jump_out", jumpOut},
 	{"pointer_index", pointerIndex},
 	{"shadowed_name", shadowedName},
+	{"selected_name", selectedName},
 	{"complex_part", complexPart},
 	{"cuf_branch", cufBranch},
 	{"atomic_position", atomicPosition},

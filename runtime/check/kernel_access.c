@@ -327,8 +327,9 @@ static void report_foreign(const element_access *a, char *address) {
   v = v && v->block ? v : NULL;
   accord_check_note_mapping(v);
   if (v && strchr(name.text, '%'))
-    accord_check_help(
-        "the member is not attached: map its parent first, or add '!$acc enter data attach(%s)'", name.text);
+    accord_check_help("the member is not attached: map its parent first, or add '!$acc enter data "
+                      "attach(%s)'; if the parent is managed, add 'present(%s)' here",
+                      name.text, name.text);
   else if (v)
     accord_check_help("pass the device's copy, with 'present(%s)' or '!$acc host_data use_device(%s)'",
                       name.text, name.text);

@@ -58,7 +58,7 @@ static void find(operation *op, accord_clause *c, shape *s) {
   entry *e = accord_lookup(d, c->site, s->hull);
   if (e && (h->part = accord_part_holding(e, s)))
     return;
-  if (e && c->site->flags & ACCORD_IMPLICIT && c->section && !h->narrowed) {
+  if ((e || s->open_ended) && c->site->flags & ACCORD_IMPLICIT && c->section && !h->narrowed) {
     h->narrowed = true;
     find(op, c, s);
     if (!h->missing || creates(c->site))

@@ -268,3 +268,9 @@ func (b Builder) Absent(t mlir.Type) *mlir.Value { return b.Value(AbsentOp, t, n
 
 // StrideWord is the word of a descriptor that holds the stride of a dimension.
 func StrideWord(dim int) int { return 3 + 3*dim + 2 }
+
+// IsAssumedSize reports whether the variable is an array whose last extent is not known.
+func (v Variable) IsAssumedSize() bool {
+	shape := v.Shape()
+	return shape != nil && shape.Def != nil && shape.Def.Operands[len(shape.Def.Operands)-1].DefinedBy(AssumedSizeExtentOp)
+}

@@ -23,7 +23,8 @@ func (m mapper) neededSection(ix *analysis.Index, v fir.Variable) []*mlir.Value 
 		}
 		return visible[0].Bounds()
 	}
-	if fir.Rank(v.Type) <= 0 || v.Is("optional") || fir.IsAssumedRank(v.Type) || fir.IsHolder(v.Type) && ix.Changes(ix.Locate(v.Value).Descriptor()) {
+	if fir.Rank(v.Type) <= 0 || v.Is("optional") || fir.IsAssumedRank(v.Type) || v.IsAssumedSize() ||
+		fir.IsHolder(v.Type) && ix.Changes(ix.Locate(v.Value).Descriptor()) {
 		return nil
 	}
 	elements, all := elementsUsed(construct, v.Values())

@@ -123,12 +123,7 @@ func (s sections) resolve(op *mlir.Op, g group) {
 		uses.whole = uses.whole || s.mayStraddle(reference, op, g)
 		choose(reference, g, fir.Variable{}, shared)
 	}
-	merge(op, g, uses.whole && !g[0].Is(acc.ReductionOp) && !isAssumedSize(v))
-}
-
-func isAssumedSize(v fir.Variable) bool {
-	shape := v.Shape()
-	return shape != nil && shape.Def != nil && shape.Def.Operands[len(shape.Def.Operands)-1].DefinedBy(fir.AssumedSizeExtentOp)
+	merge(op, g, uses.whole && !g[0].Is(acc.ReductionOp) && !v.IsAssumedSize())
 }
 
 // merge leaves one of a group's clauses, for the whole array or for the smallest section that holds them all. A

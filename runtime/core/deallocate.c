@@ -46,9 +46,11 @@ __attribute__((constructor(101))) static void find_allocator(void) {
   accord_free(next);
 }
 
-__attribute__((visibility("hidden"))) void __wrap_free(void *address) {
-  size_t limit = atomic_load_explicit(&accord_quick_bytes, memory_order_relaxed);
-  if (__builtin_expect((uintptr_t)address % DEVICE_ALIGNMENT && limit, true)) {
+__attribute__((visibility("hidden"), aligned(64))) void __wrap_free(void *address) {
+  size_t limit;
+  if (__builtin_expect((uintptr_t)address % DEVICE_ALIGNMENT &&
+                           (limit = atomic_load_explicit(&accord_quick_bytes, memory_order_relaxed)),
+                       true)) {
     size_t bytes = ((size_t *)address)[-1];
     if (__builtin_expect(bytes < limit && !is_near_watch(address) && !is_near_watch((char *)address + bytes),
                          true)) {

@@ -7,14 +7,17 @@ import (
 	"accord/internal/diag"
 )
 
-// characterData maps a character scalar whose length is no constant through an array of single
-// characters at its address, as flang cannot put one in a data clause. Regions then find it present.
+// characterData maps a character scalar whose length is no constant, or that is the host procedure's, through an array
+// of single characters at its address, as flang cannot put one in a data clause. Regions then find it present.
 func characterData(u *unit) {
 	for s := range u.each(dataKinds...) {
 		var declarations, assignments []*stmt
 		s.editItems(movingClauses, func(item tokens) tokens {
 			v := s.scope.symbol(item.at(0))
-			if len(item) > 1 || !v.hasVariableLength() || v.shape != nil || v.is("pointer", "allocatable") {
+			for v.is("associate") && len(v.value) == 1 && v.scope.opener.kind == "associate" {
+				v = v.scope.host.symbol(v.value.at(0))
+			}
+			if len(item) > 1 || !v.hasVariableLength() && !s.scope.isHostsCharacter(v) || v.shape != nil || v.is("pointer", "allocatable") {
 				return item
 			}
 			if v.is("optional") {
@@ -50,4 +53,12 @@ func (s *symbol) hasVariableLength() bool {
 		}
 	}
 	return false
+}
+
+// isHostsCharacter reports whether v is a character variable of the procedure or program that contains this one.
+func (sc *scope) isHostsCharacter(v *symbol) bool {
+	if !v.isVariable() || !v.typeSpec.is(0, "character") || v.scope.isKind("module", "submodule") || v.is("save", "common") {
+		return false
+	}
+	return v.scope.programUnit() != sc.programUnit()
 }

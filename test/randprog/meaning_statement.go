@@ -226,13 +226,16 @@ func (s scope) where(into *node) {
 	into.line("end block").on(serial)
 }
 
+// forall adds a FORALL construct. flang 22 misses the overlap of a pointer and its target in one too.
 func (s scope) forall(into *node) {
 	index, mask := s.index(), ""
 	s.indices = append(slices.Clip(s.indices), index)
 	if s.chance(30) {
 		mask = ", " + s.test(s.operand())
 	}
-	construct := into.line("forall (%s = 1:n%s)", index, mask).until("end forall")
+	into.line("block; logical :: mask(n); integer :: values(n); mask = .false.").on(serial)
+	into.line("forall (%s = 1:n%s) mask(%[1]s) = .true.", index, mask).on(serial)
+	into.line("forall (%s = 1:n%s)", index, mask).on(offloaded)
 	for range s.between(1, 3) {
 		p, _ := s.choose(place.isWritableArray)
 		at := s.permuted(index)
@@ -240,8 +243,13 @@ func (s scope) forall(into *node) {
 			at = "order(" + index + ")"
 		}
 		// Another subscript that varies cannot make two elements meet.
-		construct.extra("%s = %s", s.designate(p, func(offset int) string { return plus(at, offset) }), p.kind.stored(s.value()))
+		element, value, assignment := s.designate(p, func(offset int) string { return plus(at, offset) }), s.value(), into.group()
+		assignment.line("  %s = %s", element, p.kind.stored(value)).on(offloaded)
+		assignment.line("forall (%s = 1:n, mask(%[1]s)) values(%[1]s) = %s", index, value).on(serial)
+		assignment.line("forall (%s = 1:n, mask(%[1]s)) %s = %s", index, element, p.kind.stored("values("+index+")")).on(serial)
 	}
+	into.line("end forall").on(offloaded)
+	into.line("end block").on(serial)
 }
 
 // intrinsic reduces an array expression, which may be empty, all masked or infinite.

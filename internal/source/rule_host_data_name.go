@@ -38,8 +38,11 @@ func (u *unit) refuseGenerics(construct *stmt, variable tokens) {
 	for _, s := range u.body(construct) {
 		for _, call := range s.designators() {
 			name := call.withoutSubscripts()
-			if generic := s.scope.resolve(name); generic.is("generic") && slices.ContainsFunc(generic.procedures(), takesDeviceData) &&
-				!slices.ContainsFunc(generic.procedures(), (*scope).hasIgnoreTKR) && slices.ContainsFunc(call.inside(len(name)).split(","), isVariable) {
+			generic := s.scope.resolve(name)
+			if !generic.is("generic") || !slices.ContainsFunc(call.inside(len(name)).split(","), isVariable) {
+				continue
+			}
+			if specifics := generic.procedures(); slices.ContainsFunc(specifics, takesDeviceData) && !slices.ContainsFunc(specifics, (*scope).hasIgnoreTKR) {
 				u.report(diag.Error, s, fmt.Sprintf("the generic '%s' cannot take '%s', a component or a renamed variable in use_device", name, variable),
 					"call the specific, or pass the variable to a procedure that has the host_data construct")
 			}

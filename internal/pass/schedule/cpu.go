@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"fmt"
+
 	"accord/internal/analysis"
 	"accord/internal/dialect/acc"
 	"accord/internal/dialect/arith"
@@ -9,7 +11,6 @@ import (
 	"accord/internal/dialect/rt"
 	"accord/internal/dialect/std"
 	"accord/internal/mlir"
-	"fmt"
 )
 
 // takeBlock runs a block of consecutive iterations: a gang's share, or all of them. A collapsed nest runs
